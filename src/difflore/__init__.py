@@ -1,0 +1,1 @@
+"""Says what a code change is, offline, in any git repository."""

@@ -1,0 +1,178 @@
+"""The parser for unified diffs: git's output, patch files and plain `diff -u`."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+
+from difflore.change import FileDiff, Hunk, Status
+from difflore.diffs import paths
+
+# Lines past these limits are counted, not kept.
+MAX_LINE_LENGTH = 400
+MAX_FILE_LINES = 3_000
+MAX_CHANGE_LINES = 30_000
+MIN_FILE_LINES = 40
+
+_HUNK = re.compile(r"@@ -(\d{1,10})(?:,(\d{1,10}))? \+(\d{1,10})(?:,(\d{1,10}))? @@ ?(.*)")
+_EPOCH = re.compile(r"\t(?:1970-01-01|1969-12-31) ")
+
+
+@dataclass(frozen=True, slots=True)
+class Diff:
+    """The files of a diff, and a sentence for each part of it that could not be read."""
+
+    files: tuple[FileDiff, ...] = ()
+    problems: tuple[str, ...] = ()
+
+
+@dataclass(slots=True)
+class _Section:
+    """A file whose lines are still arriving."""
+
+    path: str
+    awaits_sides: bool = False
+    status: Status = "modified"
+    old_path: str = ""
+    old_mode: str = ""
+    new_mode: str = ""
+    binary: bool = False
+    added: int = 0
+    removed: int = 0
+    kept: int = 0
+    hunks: list[Hunk] = field(default_factory=list)
+
+    def read_header(self, line: str) -> None:
+        match line.split(" ", 2):
+            case ["new", "file", mode]:
+                self.status, self.new_mode = "added", mode.removeprefix("mode ")
+            case ["deleted", "file", mode]:
+                self.status, self.old_mode = "deleted", mode.removeprefix("mode ")
+            case ["old", "mode", mode]:
+                self.old_mode = mode
+            case ["new", "mode", mode]:
+                self.new_mode = mode
+            case ["index", _, mode]:
+                self.old_mode = self.new_mode = mode
+            case ["rename" | "copy" as verb, "from", path]:
+                self.status = "renamed" if verb == "rename" else "copied"
+                self.old_path = paths.unquote(path)
+            case ["rename" | "copy", "to", path]:
+                self.path = paths.unquote(path)
+            case ["Binary", "files", _] | ["GIT", "binary", "patch"]:
+                self.binary, self.awaits_sides = True, False
+
+    def read_sides(self, old_line: str, new_line: str) -> None:
+        old, new = paths.side_path(old_line), paths.side_path(new_line)
+        self.path = self.path or paths.path_of_sides(old, new)
+        self.awaits_sides = False
+        # `diff -N` dates an absent file at the epoch.
+        old_absent = old == paths.NULL or bool(_EPOCH.search(old_line))
+        new_absent = new == paths.NULL or bool(_EPOCH.search(new_line))
+        if old_absent != new_absent:
+            self.status = "added" if old_absent else "deleted"
+
+    def read_hunk(self, header: re.Match[str], lines: Iterator[str], room: int) -> str | None:
+        """Consume as many lines as the header counts. If the hunk ends early, return the line that did it."""
+        old_left, new_left = int(header[2] or 1), int(header[4] or 1)
+        kept: list[str] = []
+        stray = None
+        while old_left > 0 or new_left > 0:
+            line = next(lines, "end of input")
+            mark = line[:1]
+            if mark == "+" and new_left:
+                new_left -= 1
+                self.added += 1
+            elif mark == "-" and old_left:
+                old_left -= 1
+                self.removed += 1
+            elif mark in " " and old_left and new_left:  # an empty line is context too
+                old_left -= 1
+                new_left -= 1
+            elif mark == "\\":
+                continue
+            else:
+                stray = line
+                break
+            if len(kept) < room:
+                kept.append(line[:MAX_LINE_LENGTH] or " ")
+        if kept:
+            self.kept += len(kept)
+            heading = header[5][:MAX_LINE_LENGTH]
+            self.hunks.append(Hunk(int(header[1]), int(header[3]), heading, "\n".join(kept)))
+        return stray
+
+    def finish(self) -> FileDiff:
+        return FileDiff(
+            self.path,
+            self.status,
+            self.old_path,
+            self.old_mode,
+            self.new_mode,
+            self.added,
+            self.removed,
+            tuple(self.hunks),
+            self.binary,
+        )
+
+
+def parse_diff(text: str) -> Diff:
+    return parse_lines(text.removesuffix("\n").split("\n"))
+
+
+def parse_lines(source: Iterable[str]) -> Diff:
+    """Parse the lines of one diff, passing over whatever stands between its files."""
+    lines = (line.rstrip("\r\n") for line in source)
+    sections: list[_Section] = []
+    problems: list[str] = []
+    section: _Section | None = None
+    previous, kept = "", 0
+    line = next(lines, None)
+    while line is not None:
+        stray = None
+        if section and (header := _HUNK.match(line)):
+            before = section.kept
+            limit = MAX_FILE_LINES if kept < MAX_CHANGE_LINES else MIN_FILE_LINES
+            stray = section.read_hunk(header, lines, limit - before)
+            kept += section.kept - before
+            if stray is not None:
+                problems.append(f"the diff of {section.path} is truncated or was edited")
+        elif line.startswith("diff --git "):
+            sections.append(section := _Section(paths.path_of_pair(line[11:]) or "", awaits_sides=True))
+        elif line.startswith(("diff --cc ", "diff --combined ")):
+            problems.append("it holds a merge's combined diff; name the merge commit itself")
+            break
+        elif line.startswith("+++ ") and previous.startswith("--- "):
+            if not (section and section.awaits_sides):
+                sections.append(section := _Section(""))
+            section.read_sides(previous, line)
+        elif section and section.awaits_sides:
+            section.read_header(line)
+        elif line.startswith("Binary files ") and (path := paths.path_of_pair(line[13:-7], " and ")):
+            sections.append(section := _Section(path, binary=True))
+        previous, line = line, next(lines, None) if stray is None else stray
+    problems += [f"the diff of {each.path} is truncated or was edited" for each in sections if _is_bare(each)]
+    files = _join_type_changes(each.finish() for each in sections if each.path)
+    return Diff(files, tuple(dict.fromkeys(problems)))
+
+
+def _is_bare(section: _Section) -> bool:
+    """Whether a file's header announces an edit that never follows."""
+    return section.status == "modified" and not (
+        section.added or section.removed or section.binary or section.old_mode != section.new_mode
+    )
+
+
+def _join_type_changes(files: Iterable[FileDiff]) -> tuple[FileDiff, ...]:
+    """Git prints a link that became a file as a deletion and an addition of one path."""
+    joined: list[FileDiff] = []
+    for file in files:
+        if (
+            file.status == "added"
+            and joined
+            and (joined[-1].path, joined[-1].status) == (file.path, "deleted")
+        ):
+            old = joined.pop()
+            hunks = old.hunks + file.hunks
+            file = replace(file, status="modified", old_mode=old.old_mode, removed=old.removed, hunks=hunks)
+        joined.append(file)
+    return tuple(joined)

@@ -1,0 +1,1 @@
+"""Model bundles, their input builders and inference. Nothing here imports PyTorch."""

@@ -1,0 +1,1 @@
+"""Where changes come from: git, patch files and records."""

@@ -1,0 +1,80 @@
+"""Rows of the JSON Lines, CSV and TSV files that users keep."""
+
+import csv
+import io
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from difflore.errors import DiffloreError
+from difflore.files import MAX_FILE_BYTES, StrPath, display_name, read_text
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """The fields of one row, by lower-case name, and where it stands in its file."""
+
+    fields: dict[str, Any]
+    file: str
+    line: int
+
+    def error(self, problem: str) -> DiffloreError:
+        return DiffloreError(f"{self.file}, line {self.line}: {problem}")
+
+    def text(self, name: str) -> str:
+        """Return a text field; an absent or null one is empty."""
+        value = self.fields.get(name)
+        if not isinstance(value, str | None):
+            raise self.error(f"'{name}' must be text")
+        return valid_text(value or "")
+
+    def required(self, name: str) -> str:
+        if value := self.text(name).strip():
+            return value
+        raise self.error(f"'{name}' is missing")
+
+
+def valid_text(text: str) -> str:
+    """JSON can spell half of a surrogate pair, which nothing downstream can encode."""
+    return text.encode(errors="replace").decode()
+
+
+def read_rows(path: StrPath) -> Iterator[Row]:
+    """Read a `.csv` or `.tsv` file with a header, or JSON Lines under any other name."""
+    reader = _delimited_rows if Path(path).suffix.lower() in (".csv", ".tsv") else _json_rows
+    name = display_name(path)
+    for line, fields in reader(read_text(path), name):
+        yield Row({key.strip().lower(): value for key, value in fields.items()}, name, line)
+
+
+def _json_rows(text: str, name: str) -> Iterator[tuple[int, dict[str, Any]]]:
+    for number, line in enumerate(io.StringIO(text, newline=None), 1):
+        if not line.strip():
+            continue
+        try:
+            fields = json.loads(line)
+        except (ValueError, RecursionError) as error:
+            reason = getattr(error, "msg", "too large or too deeply nested")
+            raise DiffloreError(f"{name}, line {number}: not one JSON object a line ({reason})") from error
+        if not isinstance(fields, dict):
+            raise DiffloreError(f"{name}, line {number}: not one JSON object a line")
+        yield number, fields
+
+
+def _delimited_rows(text: str, name: str) -> Iterator[tuple[int, dict[str, Any]]]:
+    csv.field_size_limit(MAX_FILE_BYTES)
+    delimiter = max(",\t;|", key=text.lstrip().partition("\n")[0].count)
+    reader = csv.reader(
+        io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=True
+    )
+    rows = (row for row in reader if any(cell.strip() for cell in row))
+    try:
+        header = next(rows, [])
+        for row in rows:
+            if any(row[len(header) :]):
+                raise DiffloreError(f"{name}, line {reader.line_num}: more fields than the header names")
+            yield reader.line_num, dict(zip(header, row, strict=False))
+    except csv.Error as error:
+        raise DiffloreError(f"{name}, line {reader.line_num}: {error}") from error

@@ -1,0 +1,1 @@
+"""Mining, training and evaluation. These need the optional extras."""

@@ -1,0 +1,92 @@
+"""The Parquet data set of raw changes: its schema, and rows to and from `Change`."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from difflore.change import Change, FileDiff, Hunk
+from difflore.errors import DiffloreError
+from difflore.files import replacing
+
+FORMAT = b"1"
+_FORMAT_KEY = b"difflore.dataset"
+
+_TEXT, _INT, _FLAG = pa.string(), pa.int64(), pa.bool_()
+_HUNK = pa.struct({"old_start": _INT, "new_start": _INT, "heading": _TEXT, "text": _TEXT})
+_FILE = pa.struct(
+    dict.fromkeys(("path", "status", "old_path", "old_mode", "new_mode"), _TEXT)
+    | {"added": _INT, "removed": _INT, "hunks": pa.list_(_HUNK), "binary": _FLAG, "unavailable": _FLAG}
+)
+SCHEMA = pa.schema(
+    dict.fromkeys(("repo", "split", "id", "kind", "title", "body", "branch", "author", "date"), _TEXT)
+    | dict.fromkeys(("commits", "commit_ids", "incomplete"), pa.list_(_TEXT))
+    | {"number": _INT, "files": pa.list_(_FILE), "bot": _FLAG}
+    | {"author_type": _TEXT, "type": _TEXT, "label_source": _TEXT, "unsure": _FLAG},
+    metadata={_FORMAT_KEY: FORMAT},
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    """A mined change. `type` comes from a labels `file` or else the `author`, as `label_source` says."""
+
+    change: Change
+    repo: str
+    split: str
+    bot: bool = False
+    author_type: str | None = None
+    type: str | None = None
+    label_source: str | None = None
+    unsure: bool = False
+
+
+def _columns(record: Any) -> dict[str, Any]:
+    return {field.name: getattr(record, field.name) for field in fields(record)}
+
+
+def to_table(examples: list[Example]) -> pa.Table:
+    rows = []
+    for example in examples:
+        files = [_columns(file) | {"hunks": list(map(_columns, file.hunks))} for file in example.change.files]
+        rows.append(_columns(example) | _columns(example.change) | {"files": files})
+    return pa.Table.from_pylist(rows, SCHEMA)
+
+
+def write_part(table: pa.Table, path: Path) -> None:
+    with replacing(path) as scratch:
+        pq.write_table(table, scratch, compression="zstd")
+
+
+def read_parts(folder: Path) -> Iterator[pa.Table]:
+    parts = sorted(folder.glob("part-*.parquet"))
+    if not parts:
+        raise DiffloreError(f"{folder} holds no data set; make one with difflore mine")
+    for part in parts:
+        try:
+            table = pq.read_table(part)
+        except pa.ArrowException as error:
+            raise DiffloreError(f"{part} is damaged: {error}") from error
+        if (table.schema.metadata or {}).get(_FORMAT_KEY) != FORMAT:
+            raise DiffloreError(f"{part} is not in data set format {FORMAT.decode()}")
+        yield table
+
+
+def to_examples(table: pa.Table) -> Iterator[Example]:
+    for row in table.to_pylist():
+        row["files"] = [
+            FileDiff(**file | {"hunks": tuple(Hunk(**hunk) for hunk in file["hunks"])})
+            for file in row["files"]
+        ]
+        values = {field.name: row.pop(field.name) for field in fields(Change)}
+        change = Change(**{name: tuple(v) if isinstance(v, list) else v for name, v in values.items()})  # type: ignore[arg-type]
+        yield Example(change, **row)
+
+
+def read_examples(folder: Path) -> Iterator[Example]:
+    """Yield every row of a data set, holding one part in memory at a time."""
+    for table in read_parts(folder):
+        yield from to_examples(table)
