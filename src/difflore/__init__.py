@@ -1,1 +1,41 @@
-"""Says what a code change is, offline, in any git repository."""
+"""Says what a code change is, offline, in any git repository.
+
+Each command is a function here. Names load on first use, so importing the package costs nothing.
+"""
+
+from importlib import import_module
+
+TYPE_CHECKING = False  # importing `typing` would be a third of the command line's start-up
+if TYPE_CHECKING:
+    from difflore.change import Change as Change
+    from difflore.errors import DiffloreError as DiffloreError
+    from difflore.sources.targets import STAGED as STAGED
+    from difflore.sources.targets import Records as Records
+    from difflore.tasks.label import Label as Label
+    from difflore.tasks.label import label as label
+    from difflore.training.evaluate import evaluate as evaluate
+    from difflore.training.mine import mine as mine
+    from difflore.training.train import train as train
+
+_HOMES = {
+    "Change": "change",
+    "DiffloreError": "errors",
+    "Label": "tasks.label",
+    "Records": "sources.targets",
+    "STAGED": "sources.targets",
+    "evaluate": "training.evaluate",
+    "label": "tasks.label",
+    "mine": "training.mine",
+    "train": "training.train",
+}
+__all__ = sorted(_HOMES)
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'difflore' has no attribute '{name}'")
+    return getattr(import_module(f"difflore.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -45,10 +45,7 @@ GITMOJI = {
     "chore": {"🔧": "wrench", "🔖": "bookmark", "🙈": "see_no_evil", "🔨": "hammer"},
 }
 _TYPE_OF_EMOJI = {
-    form: type_
-    for type_, marks in GITMOJI.items()
-    for mark, code in marks.items()
-    for form in (mark, f":{code}:")
+    form: type_ for type_, marks in GITMOJI.items() for mark, code in marks.items() for form in (mark, f":{code}:")
 }
 
 _EMOJI = re.compile(r"(:[a-z][a-z0-9_]+:|[\u2190-\u2bff\U0001f300-\U0001faff])\ufe0f?\s*")

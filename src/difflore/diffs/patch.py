@@ -166,11 +166,7 @@ def _join_type_changes(files: Iterable[FileDiff]) -> tuple[FileDiff, ...]:
     """Git prints a link that became a file as a deletion and an addition of one path."""
     joined: list[FileDiff] = []
     for file in files:
-        if (
-            file.status == "added"
-            and joined
-            and (joined[-1].path, joined[-1].status) == (file.path, "deleted")
-        ):
+        if file.status == "added" and joined and (joined[-1].path, joined[-1].status) == (file.path, "deleted"):
             old = joined.pop()
             hunks = old.hunks + file.hunks
             file = replace(file, status="modified", old_mode=old.old_mode, removed=old.removed, hunks=hunks)

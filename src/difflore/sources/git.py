@@ -48,9 +48,7 @@ class Repository:
             stdin.seek(0)
             command = ["git", "-C", os.fspath(self.path), *args]
             try:
-                process = subprocess.Popen(
-                    command, stdin=stdin, stdout=subprocess.PIPE, stderr=stderr, env=env
-                )
+                process = subprocess.Popen(command, stdin=stdin, stdout=subprocess.PIPE, stderr=stderr, env=env)
             except FileNotFoundError as error:
                 raise GitError("git is not installed, or not on the PATH") from error
             with process:

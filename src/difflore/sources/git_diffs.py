@@ -26,8 +26,7 @@ _HEADINGS = (
     *("-c", f"core.attributesFile={Path(__file__).with_name('headings.gitattributes')}"),
     *(
         "-c",
-        "diff.difflore-keyword.xfuncname="
-        + "\n".join(f"({p})" if p[0] != "!" else p for p in _KEYWORD_HEADINGS),
+        "diff.difflore-keyword.xfuncname=" + "\n".join(f"({p})" if p[0] != "!" else p for p in _KEYWORD_HEADINGS),
     ),
     *("-c", "diff.difflore-typed.xfuncname=" + "\n".join(f"({p})" for p in _TYPED_HEADINGS)),
 )

@@ -82,9 +82,12 @@ def group(commits: Iterable[Commit], head: str) -> list[Change]:
             continue
         change = _change(commit, order[order_mark:])
         if change.kind == "pull":
-            changes[change_mark:] = [
-                inner for inner in changes[change_mark:] if inner.number not in (None, change.number)
-            ]
+            nested = [each for each in changes[change_mark:] if each.number not in (None, change.number)]
+            # People also send pull requests from a fork's main branch: only one that holds others is a sync.
+            if nested and is_long_lived(change.branch):
+                change = replace(change, kind="sync", commits=(), commit_ids=())
+            else:
+                changes[change_mark:] = nested
         changes.append(change)
         order.append(commit)
     return changes[::-1]
@@ -95,11 +98,6 @@ def _change(commit: Commit, merged: Sequence[Commit]) -> Change:
     change = replace(change, id=commit.id, author=commit.author, date=commit.date)
     if not merged or change.kind == "sync":
         return change
-    # People also send pull requests from their fork's main branch; only one that holds others is a sync.
-    if is_long_lived(change.branch) and any(
-        read_message(each.message, is_merge=False).number for each in merged
-    ):
-        return replace(change, kind="sync")
     return replace(_with_commits(change, merged), author=merged[0].author)
 
 

@@ -41,15 +41,11 @@ def read_message(message: str, *, is_merge: bool) -> Change:
         return replace(change, kind="pull", title=match["title"], number=int(match["number"]))
     merged = _BRANCH.match(title)
     if footer := _GITLAB_FOOTER.search(body):
-        change = replace(
-            change, kind="pull", number=int(footer[1]), body=_GITLAB_FOOTER.sub("", body).strip()
-        )
+        change = replace(change, kind="pull", number=int(footer[1]), body=_GITLAB_FOOTER.sub("", body).strip())
         return _titled_by_body(change, int(footer[1]), merged["branch"]) if merged else change
     if match := _SQUASH.search(title):
         commits = tuple(_SQUASHED_COMMIT.findall(body)) if body.startswith("* ") else ()
-        return replace(
-            change, kind="pull", title=title[: match.start()], number=int(match[1]), commits=commits
-        )
+        return replace(change, kind="pull", title=title[: match.start()], number=int(match[1]), commits=commits)
     if not is_merge:
         return change
     if not merged:

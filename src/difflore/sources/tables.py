@@ -66,9 +66,7 @@ def _json_rows(text: str, name: str) -> Iterator[tuple[int, dict[str, Any]]]:
 def _delimited_rows(text: str, name: str) -> Iterator[tuple[int, dict[str, Any]]]:
     csv.field_size_limit(MAX_FILE_BYTES)
     delimiter = max(",\t;|", key=text.lstrip().partition("\n")[0].count)
-    reader = csv.reader(
-        io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=True
-    )
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=True)
     rows = (row for row in reader if any(cell.strip() for cell in row))
     try:
         header = next(rows, [])

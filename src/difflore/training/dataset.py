@@ -1,6 +1,6 @@
 """The Parquet data set of raw changes: its schema, and rows to and from `Change`."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
@@ -61,13 +61,13 @@ def write_part(table: pa.Table, path: Path) -> None:
         pq.write_table(table, scratch, compression="zstd")
 
 
-def read_parts(folder: Path) -> Iterator[pa.Table]:
+def read_parts(folder: Path, columns: list[str] | None = None) -> Iterator[pa.Table]:
     parts = sorted(folder.glob("part-*.parquet"))
     if not parts:
         raise DiffloreError(f"{folder} holds no data set; make one with difflore mine")
     for part in parts:
         try:
-            table = pq.read_table(part)
+            table = pq.ParquetFile(part).read(columns)
         except pa.ArrowException as error:
             raise DiffloreError(f"{part} is damaged: {error}") from error
         if (table.schema.metadata or {}).get(_FORMAT_KEY) != FORMAT:
@@ -78,15 +78,17 @@ def read_parts(folder: Path) -> Iterator[pa.Table]:
 def to_examples(table: pa.Table) -> Iterator[Example]:
     for row in table.to_pylist():
         row["files"] = [
-            FileDiff(**file | {"hunks": tuple(Hunk(**hunk) for hunk in file["hunks"])})
-            for file in row["files"]
+            FileDiff(**file | {"hunks": tuple(Hunk(**hunk) for hunk in file["hunks"])}) for file in row["files"]
         ]
         values = {field.name: row.pop(field.name) for field in fields(Change)}
         change = Change(**{name: tuple(v) if isinstance(v, list) else v for name, v in values.items()})  # type: ignore[arg-type]
         yield Example(change, **row)
 
 
-def read_examples(folder: Path) -> Iterator[Example]:
-    """Yield every row of a data set, holding one part in memory at a time."""
+def read_examples(folder: Path, ids: Collection[str] | None = None) -> Iterator[Example]:
+    """Yield the rows with the given ids, or all, holding one part in memory at a time."""
+    wanted = None if ids is None else set(ids)
     for table in read_parts(folder):
+        if wanted is not None:
+            table = table.filter([id_ in wanted for id_ in table["id"].to_pylist()])
         yield from to_examples(table)

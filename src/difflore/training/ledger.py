@@ -42,9 +42,7 @@ class Ledger:
     def keeps(self, name: str, value: str) -> bool:
         """Record a setting on first sight, and return whether it still has that value."""
         self._db.execute("INSERT OR IGNORE INTO settings VALUES (?, ?)", (name, value))
-        return bool(
-            self._db.execute("SELECT value = ? FROM settings WHERE name = ?", (value, name)).fetchone()[0]
-        )
+        return bool(self._db.execute("SELECT value = ? FROM settings WHERE name = ?", (value, name)).fetchone()[0])
 
     def rows(self) -> int:
         return int(self._db.execute("SELECT total(rows) FROM parts").fetchone()[0])

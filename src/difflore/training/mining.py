@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
@@ -12,6 +12,7 @@ import pyarrow as pa
 from difflore.change import Change
 from difflore.conventions import parse_prefix
 from difflore.errors import DiffloreError, GitError
+from difflore.progress import Report, quiet
 from difflore.sources.git import Repository
 from difflore.sources.history import read_commits
 from difflore.training import dataset
@@ -40,6 +41,10 @@ class MiningReport:
     rows: int = 0
     failures: dict[str, str] = field(default_factory=dict)
 
+    def raise_failures(self) -> None:
+        if self.failures:
+            raise DiffloreError("; ".join(f"{name}: {reason}" for name, reason in self.failures.items()))
+
 
 @dataclass(frozen=True, slots=True)
 class _Batch:
@@ -56,7 +61,7 @@ def mine_clones(
     wanted: Collection[str] = (),
     limit: int | None = None,
     jobs: int | None = None,
-    progress: Callable[[str, int], None] = lambda repo, commits: None,
+    progress: Report = quiet,
 ) -> MiningReport:
     """Add to `output` the newest `limit` commits of each clone, and any that are labelled or `wanted`."""
     report = MiningReport()
@@ -86,7 +91,7 @@ def mine_clones(
                 report.failures[batch.clone.name] = str(error)
                 continue
             _store(batch, table, fingerprints, kept, ledger, output, report)
-            progress(batch.clone.name, report.commits)
+            progress(f"{report.commits:,} commits read, now in {batch.clone.name}")
         report.rows = ledger.rows()
     return report
 

@@ -14,9 +14,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 
-def map_ahead(
-    function: Callable[[T], R], items: Iterable[T], jobs: int | None
-) -> Iterator[tuple[T, Future[R]]]:
+def map_ahead(function: Callable[[T], R], items: Iterable[T], jobs: int | None) -> Iterator[tuple[T, Future[R]]]:
     """Yield each item with the future of `function(item)`, run in one of `jobs` processes."""
     jobs = jobs or os.cpu_count() or 1
     pending: deque[tuple[T, Future[R]]] = deque()

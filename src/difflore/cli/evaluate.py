@@ -1,0 +1,57 @@
+"""`difflore evaluate`"""
+
+import argparse
+from typing import TYPE_CHECKING
+
+from difflore.cli import output
+from difflore.cli.arguments import add_json
+from difflore.training.evaluate import evaluate
+
+if TYPE_CHECKING:
+    from difflore.training.evaluate_labels import LabelEvaluation
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("sets", nargs="+", metavar="SET", help="a JSON Lines, CSV or TSV file, or a mined data set")
+    parser.add_argument("--model", metavar="DIR", help="the bundle to score (default: the shipped one)")
+    parser.add_argument("--clones", metavar="DIR", help="the folder that holds the repositories that rows name")
+    parser.add_argument("--split", type=str.lower, help="only the rows of this split, such as dev")
+    parser.add_argument("--plots", metavar="DIR", help="write confusion and calibration plots here")
+    add_json(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    with output.progress() as progress:
+        results = evaluate(
+            *args.sets,
+            model=args.model,
+            clones=args.clones,
+            split=args.split,
+            plots=args.plots,
+            progress=progress,
+        )
+    for result in results:
+        if args.json:
+            output.print_json(result)
+        else:
+            _print_labels(result)
+
+
+def _print_labels(result: "LabelEvaluation") -> None:
+    scores = result.scores
+    output.print_text(f"{result.set}, by {result.level}: {scores.rows:,} changes; the last columns count predictions\n")
+    by_class = zip(result.classes, scores.precision, scores.recall, scores.f1, scores.confusion, strict=True)
+    output.print_table(
+        ("true", "precision", "recall", "F1", *result.classes),
+        ((name, *(f"{share:.3f}" for share in shares), *map(str, counts)) for name, *shares, counts in by_class),
+    )
+    sure = "" if scores.sure_accuracy is None else f", {scores.sure_accuracy:.1%} of them right"
+    output.print_text(
+        f"\nmacro F1 {scores.macro_f1:.3f} {_interval(scores.macro_f1_interval)}; "
+        f"accuracy {scores.accuracy:.3f} {_interval(scores.accuracy_interval)}\n"
+        f"calibration error {scores.calibration_error:.3f}; confidence 0.9 or more on {scores.sure_share:.1%}{sure}\n"
+    )
+
+
+def _interval(ends: list[float]) -> str:
+    return f"(95%: {ends[0]:.3f} to {ends[1]:.3f})"

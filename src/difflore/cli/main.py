@@ -1,0 +1,96 @@
+"""The entry point: picks the command, imports only that one, and turns errors into exit codes.
+
+A command's module has `add_arguments(parser)` and `run(args)`, which may return an exit code.
+"""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from difflore.cli.output import warn
+from difflore.errors import DiffloreError, UsageError
+
+COMMANDS = {
+    "label": "give the category and type of commits, pull requests and patches",
+    "mine": "turn clones into a Parquet data set",
+    "train": "train a model from a recipe",
+    "evaluate": "score a model on a labelled set",
+}
+
+USAGE, FAILURE, INTERRUPTED = 2, 3, 130
+
+
+def _add_folder(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "-C", dest="folders", metavar="DIR", action="append", default=[], help="run as if started in DIR"
+    )
+
+
+def _top_parser() -> argparse.ArgumentParser:
+    listing = "\n".join(f"  {name:<10}{summary}" for name, summary in COMMANDS.items())
+    parser = argparse.ArgumentParser(
+        prog="difflore",
+        usage="difflore [-C DIR] COMMAND ...",
+        description=f"Says what a code change is, offline.\n\ncommands:\n{listing}",
+        epilog="For a command's own options: difflore COMMAND --help",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    _add_folder(parser)
+    parser.add_argument("--version", action="store_true", help="print the version and exit")
+    parser.add_argument("command", nargs="?", choices=COMMANDS, metavar="COMMAND", help=argparse.SUPPRESS)
+    parser.add_argument("argv", nargs=argparse.REMAINDER, help=argparse.SUPPRESS)
+    return parser
+
+
+def command_parser(name: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        f"difflore {name}",
+        description=f"{COMMANDS[name][0].upper()}{COMMANDS[name][1:]}.",
+        allow_abbrev=False,
+    )
+    _add_folder(parser)
+    module = import_module(f"difflore.cli.{name}")
+    module.add_arguments(parser)
+    parser.set_defaults(run=module.run)
+    return parser
+
+
+def _run(argv: Sequence[str] | None) -> int:
+    parser = _top_parser()
+    top = parser.parse_args(argv)
+    if top.version:
+        from importlib.metadata import version
+
+        print(f"difflore {version('difflore')}")
+        return 0
+    if not top.command:
+        parser.print_help(sys.stderr)
+        return USAGE
+    args = command_parser(top.command).parse_intermixed_args(top.argv, argparse.Namespace(argv=top.argv))
+    for folder in filter(None, top.folders + args.folders):
+        os.chdir(folder)
+    status: int = args.run(args) or 0
+    sys.stdout.flush()
+    return status
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # like git, write UTF-8 whatever the locale
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        return _run(argv)
+    except DiffloreError as error:
+        warn(f"error: {error}")
+        return USAGE if isinstance(error, UsageError) else FAILURE
+    except BrokenPipeError:  # the reader, such as `head`, has what it wanted
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except OSError as error:
+        warn(f"error: {f'{error.filename}: ' if error.filename else ''}{error.strerror or error}")
+        return FAILURE
+    except KeyboardInterrupt:
+        return INTERRUPTED

@@ -1,0 +1,42 @@
+"""A repository's settings, from `difflore.toml` or `[tool.difflore]`. None is needed."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from difflore.files import read_text
+from difflore.schema import build, read_toml
+
+
+@dataclass(frozen=True, slots=True)
+class MessageSettings:
+    style: Literal["auto", "plain", "conventional", "gitmoji", "numpy"] = "auto"
+    max_length: int = 72
+    body: bool = True
+
+    def __post_init__(self) -> None:
+        if not 30 <= self.max_length <= 100:
+            raise ValueError("max_length must be from 30 to 100")
+
+
+@dataclass(frozen=True, slots=True)
+class Config:
+    """`ignore` holds patterns, as in `.gitignore`, of files that no command should read."""
+
+    ignore: tuple[str, ...] = ()
+    message: MessageSettings = MessageSettings()
+
+
+def load_config(folder: Path) -> Config:
+    """Read the settings nearest to `folder`, looking no higher than the top of its repository."""
+    folder = folder.resolve()
+    for each in (folder, *folder.parents):
+        own, project = each / "difflore.toml", each / "pyproject.toml"
+        if own.is_file():
+            return build(Config, read_toml(own), own)
+        # A pyproject.toml that is mid-edit is no concern of ours unless it holds our table.
+        if project.is_file() and "tool.difflore" in read_text(project, errors="replace"):
+            return build(Config, read_toml(project).get("tool", {}).get("difflore", {}), project, "tool.difflore.")
+        if (each / ".git").exists():
+            break
+    return Config()

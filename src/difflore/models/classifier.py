@@ -1,0 +1,71 @@
+"""The classifier: a transformer and a linear model, stacked and calibrated."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from difflore.conventions import CATEGORIES, CATEGORY_OF, TYPES
+from difflore.files import StrPath
+from difflore.models.bundle import open_bundle
+from difflore.models.classifier_input import INPUT_VERSION, VIEWS, Input
+from difflore.models.engine import Encoder
+from difflore.models.linear import Floats, Linear, softmax
+
+ARRAYS = "heads.npz"
+
+# Type probabilities times this matrix are category probabilities.
+TO_CATEGORY = np.array([[CATEGORY_OF[type_] == category for category in CATEGORIES] for type_ in TYPES], np.float32)
+
+
+@dataclass(frozen=True, slots=True)
+class Stack:
+    """For each view, how much the encoder's and the linear model's logits count, and a bias by type."""
+
+    weights: Floats
+    bias: Floats
+
+    def combine(self, logits: Floats, inputs: Sequence[Input]) -> Floats:
+        views = [VIEWS.index(each.view) for each in inputs]
+        result: Floats = np.einsum("nmt,nm->nt", logits, self.weights[views]) + self.bias[views]
+        return result
+
+
+class Members:
+    """The two models under the stack. There is a linear model for each view."""
+
+    def __init__(self, folder: Path, arrays: Mapping[str, Any]) -> None:
+        self._encoder = Encoder(folder / "encoder")
+        self._head, self._head_bias = arrays["head.weight"], arrays["head.bias"]
+        self._linear = {view: Linear(*(arrays[f"{view}.{f.name}"] for f in fields(Linear))) for view in VIEWS}
+
+    def logits(self, inputs: Sequence[Input]) -> Floats:
+        """Return an array indexed by input, member and type."""
+        encoded = self._encoder.encode([each.encoder_text for each in inputs]) @ self._head.T + self._head_bias
+        linear = np.concatenate([self._linear[each.view].logits([each.features]) for each in inputs])
+        return np.stack([encoded, linear], axis=1)
+
+
+class Classifier:
+    def __init__(self, path: StrPath | None = None) -> None:
+        folder = open_bundle(path, "classifier", INPUT_VERSION).folder
+        with np.load(folder / ARRAYS, allow_pickle=False) as arrays:
+            self._members = Members(folder, arrays)
+            self._stack = Stack(arrays["stack.weights"], arrays["stack.bias"])
+
+    def predict(self, inputs: Sequence[Input]) -> Floats:
+        """Return calibrated probabilities, indexed by input and type."""
+        probabilities = softmax(self._stack.combine(self._members.logits(inputs), inputs))
+        # With nothing to read, each category is as likely as the next.
+        probabilities[[not (each.text or each.diff) for each in inputs]] = TO_CATEGORY @ (
+            0.25 / TO_CATEGORY.sum(axis=0)
+        )
+        return probabilities
+
+
+@lru_cache(maxsize=1)
+def shipped_classifier() -> Classifier:
+    return Classifier()

@@ -1,0 +1,93 @@
+"""What a user names on the command line, to changes."""
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import groupby
+from pathlib import Path
+
+from difflore.change import Change
+from difflore.config import load_config
+from difflore.errors import DiffloreError
+from difflore.files import StrPath
+from difflore.sources import history
+from difflore.sources.git import Repository
+from difflore.sources.patch_files import read_patch_file
+from difflore.sources.records import read_records
+
+
+@dataclass(frozen=True, slots=True)
+class Records:
+    """A target: a JSON Lines file of changes, or `-` for stdin."""
+
+    path: StrPath
+
+
+@dataclass(frozen=True, slots=True)
+class Staged:
+    """A target: what `git commit` would commit."""
+
+
+STAGED = Staged()
+
+Target = StrPath | Change | Records | Staged
+
+
+def read_targets(targets: Iterable[Target], repo: Repository) -> Iterator[Change]:
+    """Return the changes of each target in turn. A wrong target is an error before any change is returned."""
+    sources = [_open(target, repo) for target in targets]
+    return without_ignored(_read(sources, repo), repo)
+
+
+def without_ignored(changes: Iterable[Change], repo: Repository) -> Iterator[Change]:
+    """Drop the files that the repository's settings ignore."""
+    patterns = load_config(repo.path).ignore
+    if not patterns:
+        return iter(changes)
+    from pathspec import GitIgnoreSpec
+
+    try:
+        ignored = GitIgnoreSpec.from_lines(patterns).match_file
+    except ValueError as error:
+        raise DiffloreError(f"the 'ignore' setting has a bad pattern: {error}") from error
+    return (replace(each, files=tuple(file for file in each.files if not ignored(file.path))) for each in changes)
+
+
+def _read(sources: list[str | Iterable[Change]], repo: Repository) -> Iterator[Change]:
+    for are_commits, run in groupby(sources, lambda source: isinstance(source, str)):
+        if are_commits:  # commits in a row share one git process
+            yield from history.read_commits(repo, list(map(str, run)))
+        else:
+            yield from (change for source in run for change in source if isinstance(change, Change))
+
+
+def _open(target: Target, repo: Repository) -> str | Iterable[Change]:
+    """Return a commit id, or the target's changes."""
+    if isinstance(target, Change):
+        return [target]
+    if isinstance(target, Staged):
+        return [history.read_staged(repo)]
+    if isinstance(target, Records):
+        return list(read_records(_beside(repo, target.path)))
+    if not isinstance(target, str) or target == "-":
+        return read_patch_file(_beside(repo, target))
+    if commit := repo.find(target):
+        return commit
+    path = _beside(repo, target)
+    if os.path.isdir(path):  # noqa: PTH112 (unlike pathlib, never raises on an impossible name)
+        raise DiffloreError(f"'{target}' is a folder, not a revision or a patch; to read a repository there, use -C")
+    if os.path.exists(path) or target.endswith((".patch", ".diff")):  # noqa: PTH110
+        return read_patch_file(path)
+    if "://" in target:
+        raise DiffloreError(f"cannot read {target}: name a revision, a range or a patch file")
+    for dots in ("...", ".."):
+        base, found, head = target.partition(dots)
+        if found:
+            ends = repo.resolve(base or "HEAD"), repo.resolve(head or "HEAD")
+            return [history.read_branch(repo, *ends, target)] if dots == "..." else history.read_range(repo, *ends)
+    return repo.resolve(target)
+
+
+def _beside(repo: Repository, path: StrPath) -> StrPath:
+    """As with `git -C`, a relative path starts at the repository's folder."""
+    return path if path == "-" or repo.path == Path() else repo.path / path

@@ -1,0 +1,109 @@
+"""The category and type of changes."""
+
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import islice
+from typing import TYPE_CHECKING, Literal
+
+from difflore.change import Change
+from difflore.conventions import CATEGORIES, CATEGORY_OF, TYPES, parse_prefix
+from difflore.files import StrPath
+from difflore.sources.git import Repository
+from difflore.sources.targets import Target, read_targets
+
+if TYPE_CHECKING:
+    from difflore.models.classifier import Classifier
+    from difflore.models.classifier_input import Input
+
+_CHUNK = 128
+
+
+@dataclass(frozen=True, slots=True)
+class Label:
+    """`confidence` is the probability of `category`, and `type` the likeliest type within it.
+
+    `incomplete` says what the label had to do without, such as a diff that a shallow clone lacks.
+    """
+
+    id: str
+    title: str
+    category: str
+    type: str
+    confidence: float
+    probabilities: dict[str, float]
+    type_probabilities: dict[str, float]
+    source: Literal["model", "author"]
+    number: int | None = None
+    labels: list[str] = field(default_factory=list)
+    incomplete: tuple[str, ...] = ()
+
+
+def label(
+    *targets: Target, repo: StrPath = ".", ignore_prefix: bool = False, model: StrPath | None = None
+) -> list[Label]:
+    """Label each change that the targets name, in order; with none, `HEAD`.
+
+    An author's own type prefix wins unless `ignore_prefix`. `model` is a bundle's folder.
+    """
+    changes = read_targets(targets or ["HEAD"], Repository(repo))
+    return list(label_changes(changes, ignore_prefix=ignore_prefix, model=model))
+
+
+def label_changes(
+    changes: Iterable[Change], *, ignore_prefix: bool = False, model: StrPath | None = None
+) -> Iterator[Label]:
+    """Label a stream of changes in flat memory. The model loads only if some change needs it."""
+
+    @cache
+    def classifier() -> "Classifier":
+        from difflore.models.classifier import Classifier, shipped_classifier
+
+        return shipped_classifier() if model is None else Classifier(model)
+
+    def prepare(change: Change) -> "tuple[Change, str | Input]":
+        bare = Change(change.id, change.title, number=change.number, incomplete=change.incomplete)
+        if not ignore_prefix and (prefix := parse_prefix(change.title)):
+            return bare, prefix.type
+        from difflore.models.classifier_input import build_input
+
+        return bare, build_input(change)
+
+    def finish(chunk: "list[tuple[Change, str | Input]]") -> list[Label]:
+        inputs = [answer for _, answer in chunk if not isinstance(answer, str)]
+        predictions = iter(classifier().predict(inputs).tolist() if inputs else ())
+        return [
+            _label(change, [float(type_ == answer) for type_ in TYPES], "author")
+            if isinstance(answer, str)
+            else _label(change, next(predictions), "model")
+            for change, answer in chunk
+        ]
+
+    if model is not None:
+        classifier()  # a wrong folder is an error even where every title has a prefix
+    prepared = map(prepare, changes)
+    pending: Future[list[Label]] | None = None
+    with ThreadPoolExecutor(1) as pool:  # the model labels one chunk while the next is read
+        while chunk := list(islice(prepared, _CHUNK)):
+            previous, pending = pending, pool.submit(finish, chunk)
+            yield from previous.result() if previous else ()
+        yield from pending.result() if pending else ()
+
+
+def _label(change: Change, by_type: list[float], source: Literal["model", "author"]) -> Label:
+    types = dict(zip(TYPES, by_type, strict=True))
+    categories = {each: sum(p for type_, p in types.items() if CATEGORY_OF[type_] == each) for each in CATEGORIES}
+    category = max(CATEGORIES, key=categories.__getitem__)
+    return Label(
+        id=change.id,
+        title=change.title,
+        category=category,
+        type=max((type_ for type_ in TYPES if CATEGORY_OF[type_] == category), key=types.__getitem__),
+        confidence=round(categories[category], 6),
+        probabilities={name: round(p, 6) for name, p in categories.items()},
+        type_probabilities={name: round(p, 6) for name, p in types.items()},
+        source=source,
+        number=change.number,
+        incomplete=change.incomplete,
+    )

@@ -1,0 +1,48 @@
+"""The model card that goes into a bundle, written from its manifest."""
+
+from typing import Any
+
+_PURPOSE = {
+    "classifier": (
+        "Gives the Conventional Commit type and the category of a code change, from its text, its diff or both. "
+        "A fine-tuned transformer and a linear model are stacked, then calibrated on the `dev` split."
+    ),
+    "writer": (
+        "Drafts a commit subject from a structured account of a diff. "
+        "It is a sequence-to-sequence transformer, meant to run behind difflore's checker."
+    ),
+}
+_SCORES = {
+    "classifier": (
+        "Categories on `dev`, with int8 weights and prefixes stripped. Each repository is scored with a calibration "
+        "fitted on the others. `sure` means a confidence of 0.9 or more. Tuning used `dev`, so these are optimistic."
+    ),
+    "writer": "Overlap with the authors' subjects on a sample of `dev`, with int8 weights.",
+}
+
+
+def write_card(manifest: dict[str, Any]) -> str:
+    task, base, scores = manifest["task"], manifest["base"], manifest["scores"]
+    examples = ", ".join(f"{count:,} `{name}`" for name, count in manifest["examples"].items())
+    lines = [
+        f"# difflore {task}",
+        "",
+        f"{_PURPOSE[task]} It knows English only.",
+        "",
+        f"- Base model: {base['name']} ({base['licence']}).",
+        f"- Examples: {examples}. {manifest['note']}".rstrip(),
+        f"- Input version {manifest['input_version']}. `bundle.json` has checksums of the weights and data lists.",
+        "",
+        "## Scores",
+        "",
+    ]
+    if scores:
+        columns = list(next(iter(scores.values())))
+        rows = [["", *(name.replace("_", " ") for name in columns)], ["---"] * (len(columns) + 1)]
+        rows += [
+            [name, *("n/a" if each[c] is None else str(each[c]) for c in columns)] for name, each in scores.items()
+        ]
+        lines += [_SCORES[task], "", *(f"| {' | '.join(row)} |" for row in rows)]
+    else:
+        lines.append("The data had no `dev` split, so this model was neither scored nor calibrated.")
+    return "\n".join([*lines, "", "## Recipe", "", "```toml", manifest["recipe"].strip(), "```", ""])

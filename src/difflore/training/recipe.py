@@ -1,0 +1,75 @@
+"""Recipes: one TOML file that says how a model is made."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from difflore.schema import build, read_toml
+
+
+@dataclass(frozen=True, slots=True)
+class Data:
+    """`repositories` are mined, the newest `limit` commits of each; `labels` and `subjects` join by id."""
+
+    repositories: Path | None = None
+    limit: int | None = None
+    labels: tuple[Path, ...] = ()
+    subjects: tuple[Path, ...] = ()
+    exclude: tuple[Path, ...] = ()
+    note: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Base:
+    """The pre-trained model, by hub name or folder. The last two settings shrink a writer."""
+
+    name: str
+    licence: str
+    max_tokens: int = 64
+    vocabulary: int | None = None
+    decoder_layers: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Stage:
+    """A run of the training loop over `given` labels or subjects, or over what `authors` wrote."""
+
+    source: Literal["authors", "given"]
+    epochs: int
+    learning_rate: float
+    examples: int | None = None
+    batch: int = 32
+
+    def __post_init__(self) -> None:
+        if not (self.epochs and self.batch):
+            raise ValueError("epochs and batch must be 1 or more")
+
+
+@dataclass(frozen=True, slots=True)
+class ClassifierSettings:
+    drop_text: float = 0.08
+    drop_diff: float = 0.08
+    unsure_weight: float = 0.6
+    balance: float = 0.3
+    author_weight: float = 0.25
+    linear_c: float = 1.5
+    min_count: int = 4
+    stack_share: float = 0.05
+
+
+@dataclass(frozen=True, slots=True)
+class Recipe:
+    task: Literal["classifier", "writer"]
+    base: Base
+    stages: tuple[Stage, ...]
+    data: Data = Data()
+    classifier: ClassifierSettings = ClassifierSettings()
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if not self.stages:
+            raise ValueError("stages must not be empty")
+
+
+def read_recipe(path: Path) -> Recipe:
+    return build(Recipe, read_toml(path), path)

@@ -1,0 +1,55 @@
+"""What every part of one training run needs to know."""
+
+import hashlib
+import random
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+
+from difflore.progress import Report
+from difflore.training.loop import Objective, Sample, fit
+from difflore.training.recipe import Recipe
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    recipe: Recipe
+    data: Path
+    excluded: Collection[str]
+    work: Path
+    device: torch.device
+    report: Report
+
+    def fit_stages(
+        self,
+        model: torch.nn.Module,
+        objective: Objective,
+        samples: Callable[[int, random.Random], list[Sample]],
+    ) -> None:
+        """Run the recipe's stages; `samples` gives one epoch of the stage with that index.
+
+        A checkpoint's name holds a digest of all that led to it, so a changed recipe or changed data
+        retrain from the first stage that they affect.
+        """
+        digest = hashlib.sha256(repr((self.recipe.base, self.recipe.seed)).encode())
+        for index, stage in enumerate(self.recipe.stages):
+            rng = random.Random(self.recipe.seed + index)
+            epochs = [samples(index, rng) for _ in range(stage.epochs)]
+            digest.update(repr((stage.epochs, stage.learning_rate, stage.batch)).encode())
+            for sample in epochs[0]:
+                digest.update(repr((sample.ids, sample.target, round(sample.weight, 2))).encode())
+            checkpoint = self.work / f"{self.recipe.task}-stage{index + 1}-{digest.hexdigest()[:10]}.pt"
+            self.report(f"stage {index + 1}: {len(epochs[0])} examples, {stage.epochs} epochs")
+            seed = self.recipe.seed + index
+            fit(
+                model,
+                objective,
+                epochs,
+                stage,
+                checkpoint=checkpoint,
+                seed=seed,
+                device=self.device,
+                report=self.report,
+            )

@@ -1,0 +1,73 @@
+"""A recipe to a bundle."""
+
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from difflore.errors import UsageError, needs_extra
+from difflore.files import StrPath, read_text, write_text
+from difflore.models.bundle import checksum
+from difflore.progress import Report, quiet
+from difflore.sources.tables import read_rows
+from difflore.training.card import write_card
+from difflore.training.corpus import commit_id, read_repositories
+from difflore.training.recipe import Recipe, read_recipe
+
+
+def train(
+    recipe: StrPath,
+    output: StrPath | None = None,
+    *,
+    data: StrPath | None = None,
+    clones: StrPath | None = None,
+    work: StrPath = "work",
+    device: str | None = None,
+    progress: Report = quiet,
+) -> Path:
+    """Train the model that a recipe describes, and return its bundle's folder.
+
+    The changes come from `data`, a mined data set, or from `clones` of the recipe's repositories.
+    Checkpoints go to `work`, and the same call resumes from them.
+    """
+    path, work = Path(recipe), Path(work)
+    settings = read_recipe(path)
+    if (data is None) == (clones is None):
+        raise UsageError("name either a mined data set (--data) or a folder of clones (--clones)")
+    with needs_extra("train"):
+        from difflore.training import export
+        from difflore.training.loop import pick_device
+        from difflore.training.run import Run
+
+        trainer = getattr(import_module(f"difflore.training.train_{settings.task}"), f"train_{settings.task}")
+
+    lists = settings.data
+    excluded = {commit_id(row) for file in lists.exclude for row in read_rows(file)}
+    output = work / path.stem if output is None else Path(output)
+    with export.new_bundle(output) as folder:
+        mined = Path(data) if data is not None else _mine(settings, Path(clones or ""), work / "mined", progress)
+        manifest: dict[str, Any] = {
+            "task": settings.task,
+            "base": {"name": settings.base.name, "licence": settings.base.licence},
+        }
+        manifest |= trainer(Run(settings, mined, excluded, work, pick_device(device), progress), folder)
+        files = filter(None, (lists.repositories, *lists.labels, *lists.subjects, *lists.exclude))
+        manifest |= {
+            "note": lists.note,
+            "data": {file.name: checksum(file) for file in files},
+            "recipe": read_text(path),
+        }
+        export.seal(folder, manifest)
+        write_text(folder / export.CARD, write_card(manifest))
+    return output
+
+
+def _mine(recipe: Recipe, clones: Path, output: Path, progress: Report) -> Path:
+    from difflore.training.mining import mine_clones
+
+    lists = recipe.data
+    if lists.repositories is None:
+        raise UsageError("this recipe lists no repositories; name a mined data set with --data")
+    wanted = {commit_id(row) for file in (*lists.labels, *lists.subjects) for row in read_rows(file)}
+    found = read_repositories(lists.repositories, clones)
+    mine_clones(found, output, labels={}, wanted=wanted, limit=lists.limit, progress=progress).raise_failures()
+    return output
