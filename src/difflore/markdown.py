@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 _CODE_SPAN = re.compile(r"(?<!`)(`{1,8})(?!`).+?(?<!`)\1(?!`)")
 _URL_OR_MENTION = re.compile(
-    r"(?P<url>\bhttps?://[^\s<>`|\\]*[^\s<>`|\\.,:;!?'\")\]*_~])|(?<![A-Za-z0-9])@\w(?:[\w./-]*\w)?"
+    r"(?P<url>\bhttps?://[^\s<>`|\\]*[^\s<>`|\\.,:;!?'\")\]*_~])|(?<![A-Za-z0-9])@\w(?:[\w./@-]*\w)?"
 )
 # An underscore inside a word, and an ampersand that starts no entity, mean nothing to Markdown.
 _SPECIAL = re.compile(r"[\\`*\[\]<|~$]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)")
