@@ -1,0 +1,67 @@
+"""The writer: a sequence-to-sequence transformer that reads an account and proposes subjects."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import ctranslate2
+
+from difflore.files import StrPath
+from difflore.models.bundle import open_bundle
+from difflore.models.engine import engine_options, load_tokenizer
+from difflore.models.writer_input import INPUT_VERSION, WriterInput, build_input
+
+_MAX_PIECES = 28
+
+
+@dataclass(frozen=True, slots=True)
+class Proposal:
+    """An unchecked subject, with the mean log probability of its pieces and their number."""
+
+    text: str
+    score: float
+    pieces: int
+
+
+class Writer:
+    """`general_words` are the stems that subjects may use though the account does not have them."""
+
+    def __init__(self, path: StrPath | None = None) -> None:
+        bundle = open_bundle(path, "writer", INPUT_VERSION)
+        self.general_words = frozenset(bundle.manifest["settings"]["general_words"].split())
+        self._tokenizer = load_tokenizer(bundle.folder / "model")
+        self._model = ctranslate2.Translator(str(bundle.folder / "model"), **engine_options())
+
+    def propose(self, account: str, beams: int) -> list[Proposal]:
+        """Return the subjects that beam search finds, likeliest first."""
+        source = build_input(account)
+        (result,) = self._model.translate_batch(
+            [self._pieces(source)],
+            beam_size=beams,
+            num_hypotheses=beams,
+            max_decoding_length=_MAX_PIECES,
+            disable_unk=True,
+            return_scores=True,
+        )
+        proposals = []
+        for pieces, score in zip(result.hypotheses, result.scores, strict=True):
+            text = source.unmask(self._tokenizer.decoder.decode(pieces).strip())
+            if text and len(pieces) < _MAX_PIECES:
+                proposals.append(Proposal(text, score, len(pieces)))
+        return proposals
+
+    def score(self, accounts: Sequence[str], subject: str) -> list[float]:
+        """Return the mean log probability of the subject's pieces, given each account."""
+        sources = [build_input(account) for account in accounts]
+        targets = [self._tokenizer.encode(each.mask(subject), add_special_tokens=False).tokens for each in sources]
+        results = self._model.score_batch(list(map(self._pieces, sources)), targets, max_batch_size=8)
+        return [sum(result.log_probs) / len(result.log_probs) for result in results]
+
+    def _pieces(self, source: WriterInput) -> list[str]:
+        return [self._tokenizer.id_to_token(id_) for id_ in self._tokenizer.encode(source.text).ids]
+
+
+@lru_cache(maxsize=2)
+def load_writer(path: StrPath | None = None) -> Writer:
+    """The writer in a bundle's folder, or the shipped one, loaded once."""
+    return Writer(path)
