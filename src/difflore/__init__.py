@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from difflore.errors import DiffloreError as DiffloreError
     from difflore.sources.targets import STAGED as STAGED
     from difflore.sources.targets import Records as Records
+    from difflore.tasks.docs.check import docs as docs
+    from difflore.tasks.docs.finding import Finding as Finding
     from difflore.tasks.label import Label as Label
     from difflore.tasks.label import label as label
     from difflore.training.evaluate import evaluate as evaluate
@@ -20,9 +22,11 @@ if TYPE_CHECKING:
 _HOMES = {
     "Change": "change",
     "DiffloreError": "errors",
+    "Finding": "tasks.docs.finding",
     "Label": "tasks.label",
     "Records": "sources.targets",
     "STAGED": "sources.targets",
+    "docs": "tasks.docs.check",
     "evaluate": "training.evaluate",
     "label": "tasks.label",
     "mine": "training.mine",

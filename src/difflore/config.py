@@ -20,11 +20,20 @@ class MessageSettings:
 
 
 @dataclass(frozen=True, slots=True)
+class DocsSettings:
+    """`skip` holds patterns of pages not to check, and `allow` names, with wildcards, never to report."""
+
+    skip: tuple[str, ...] = ()
+    allow: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
 class Config:
     """`ignore` holds patterns, as in `.gitignore`, of files that no command should read."""
 
     ignore: tuple[str, ...] = ()
     message: MessageSettings = MessageSettings()
+    docs: DocsSettings = DocsSettings()
 
 
 def load_config(folder: Path) -> Config:

@@ -26,11 +26,15 @@ def read_text(path: StrPath, *, errors: str = "strict") -> str:
                 data = file.read(MAX_FILE_BYTES + 1)
         if len(data) > MAX_FILE_BYTES:
             raise DiffloreError(f"{name} is over the limit of {MAX_FILE_BYTES >> 20} MiB")
-        return data.decode(json.detect_encoding(data), errors)
+        return decode(data, errors)
     except OSError as error:
         raise DiffloreError(f"cannot read {name}: {error.strerror}") from error
     except UnicodeDecodeError as error:
         raise DiffloreError(f"{name} is not Unicode text (byte {error.start}); save it as UTF-8") from error
+
+
+def decode(data: bytes, errors: str = "strict") -> str:
+    return data.decode(json.detect_encoding(data), errors)
 
 
 def display_name(path: StrPath) -> str:

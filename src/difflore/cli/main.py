@@ -15,6 +15,7 @@ from difflore.errors import DiffloreError, UsageError
 
 COMMANDS = {
     "label": "give the category and type of commits, pull requests and patches",
+    "docs": "find the docs that changes outdated or left out",
     "mine": "turn clones into a Parquet data set",
     "train": "train a model from a recipe",
     "evaluate": "score a model on a labelled set",

@@ -1,7 +1,7 @@
 """What a user names on the command line, to changes."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import Path
@@ -44,13 +44,20 @@ def without_ignored(changes: Iterable[Change], repo: Repository) -> Iterator[Cha
     patterns = load_config(repo.path).ignore
     if not patterns:
         return iter(changes)
+    ignored = path_matcher(patterns, "ignore")
+    return (replace(each, files=tuple(file for file in each.files if not ignored(file.path))) for each in changes)
+
+
+def path_matcher(patterns: tuple[str, ...], setting: str) -> Callable[[str], bool]:
+    """Return a test of paths against a setting's patterns, which are written as in `.gitignore`."""
+    if not patterns:
+        return lambda path: False
     from pathspec import GitIgnoreSpec
 
     try:
-        ignored = GitIgnoreSpec.from_lines(patterns).match_file
+        return GitIgnoreSpec.from_lines(patterns).match_file
     except ValueError as error:
-        raise DiffloreError(f"the 'ignore' setting has a bad pattern: {error}") from error
-    return (replace(each, files=tuple(file for file in each.files if not ignored(file.path))) for each in changes)
+        raise DiffloreError(f"the '{setting}' setting has a bad pattern: {error}") from error
 
 
 def _read(sources: list[str | Iterable[Change]], repo: Repository) -> Iterator[Change]:

@@ -1,0 +1,52 @@
+"""`difflore docs`"""
+
+import argparse
+
+from difflore.cli import output
+from difflore.cli.arguments import add_json
+from difflore.errors import UsageError
+from difflore.sources.targets import STAGED
+from difflore.tasks.docs.check import docs
+from difflore.tasks.docs.finding import Finding
+
+_IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
+_IN_PROPERTY = _IN_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("range", nargs="?", metavar="RANGE", help="a revision, A..B or A...B (default: HEAD)")
+    parser.add_argument("--staged", action="store_true", help="check the staged change against the staged docs")
+    parser.add_argument("--stale-only", action="store_true", help="do not look for undocumented names")
+    formats = parser.add_mutually_exclusive_group()
+    formats.add_argument("--github", action="store_true", help="print GitHub Actions annotations")
+    add_json(formats)  # type: ignore[arg-type]
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.staged and args.range:
+        raise UsageError("give a range or --staged, not both")
+    findings = docs(
+        STAGED if args.staged else args.range or "HEAD",
+        undocumented=not args.stale_only,
+        warn=lambda gap: output.warn(f"warning: {gap}"),
+    )
+    for finding in findings:
+        if args.json:
+            output.print_json(finding)
+        else:
+            output.print_text(_annotation(finding) if args.github else _line(finding))
+    stale = sum(finding.reason == "stale" for finding in findings)
+    if not args.json:
+        rest = "" if args.stale_only else f", {len(findings) - stale} undocumented"
+        output.warn(f"{'the staged change' if args.staged else args.range or 'HEAD'}: {stale} stale{rest}")
+    return 1 if stale else 0
+
+
+def _line(finding: Finding) -> str:
+    return f"{finding.path}:{finding.line}: {finding.reason}: {finding.message}".replace("\n", " ")
+
+
+def _annotation(finding: Finding) -> str:
+    level, title = ("error", "Stale reference") if finding.reason == "stale" else ("notice", "Undocumented name")
+    place = f"file={finding.path.translate(_IN_PROPERTY)},line={finding.line}"
+    return f"::{level} {place},title={title}::{finding.message.translate(_IN_MESSAGE)}"

@@ -1,0 +1,102 @@
+"""Public names that a feature added and that no page mentions."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import groupby
+
+from difflore.change import Change
+from difflore.diffs.edits import FileEdits
+from difflore.tasks.docs.cut_diffs import sides
+from difflore.tasks.docs.finding import Finding
+from difflore.tasks.docs.mentions import pattern_of
+from difflore.tasks.docs.names import Name, declared_names
+from difflore.tasks.docs.placement import Placer
+from difflore.tasks.docs.project import Project, vocabulary, words_of
+from difflore.tasks.docs.removals import declares_names, whole_edits
+from difflore.tasks.docs.survivors import absent
+from difflore.tasks.label import label_changes
+
+_INTERNAL = re.compile(r"(?:^|/)(?:internals?|impl|private|details?|scripts|tools|hack|build\w*|_[a-z]\w*)/", re.I)
+_CONTAINERS = frozenset({"class", "interface", "struct", "enum", "trait", "object", "protocol", "record", "actor"})
+_GENERATED_PAGE = re.compile(r"^\s*(?:\.\. auto(?:module|class)::|:::) +([\w.]+)", re.M)
+
+
+@dataclass(frozen=True, slots=True)
+class Addition:
+    name: Name
+    source: str
+    change: Change = field(compare=False)
+
+
+def added_names(change: Change) -> Iterator[Addition]:
+    for file in change.files:
+        if file.added and declares_names(file.path) and not _INTERNAL.search(file.path):
+            yield from (Addition(name, file.path, change) for name in _public_names(whole_edits(file)))
+
+
+def undocumented_names(additions: list[Addition], project: Project) -> Iterator[Finding]:
+    """`additions` come newest first, those of one change together."""
+    if not additions or not project.pages:
+        return
+    generated = {name for text in project.pages.values() for name in _GENERATED_PAGE.findall(text)}
+    unnamed = [each for each in additions if not _is_mentioned(each.name, project)]
+    unnamed = [each for each in unnamed if not _is_generated(each.source, generated)]
+    gone = absent((each.name for each in unnamed), project, {each.source for each in unnamed})
+    by_change = [list(run) for _, run in groupby((a for a in unnamed if a.name not in gone), lambda a: a.change.id)]
+    labels = label_changes(run[0].change for run in by_change)
+    placer, reported = Placer(project), set()
+    for run, label in zip(by_change, labels, strict=True):
+        for each in _really_new(run, project) if label.category == "new-features" else ():
+            if each.name.text not in reported:
+                reported.add(each.name.text)
+                page, line = placer.place(each.name, each.source, each.change.title)
+                yield Finding(page, line, each.name.text, "undocumented", each.name.kind, each.source, each.change.id)
+
+
+def _public_names(edits: FileEdits) -> Iterator[Name]:
+    """Leave out what stands inside a new type or function: reporting the outer name is enough."""
+    fresh = set(edits.new.code)
+    for block in edits.blocks:
+        outer: int | None = None
+        previous = ""
+        for line in (line for line in block.added if line.text and not line.comment):
+            if outer is not None and line.indent <= outer and line.text[0] not in "{)":
+                outer = None
+            for name in declared_names(line.text, edits.language) if line.text in fresh else ():
+                if name.kind in ("option", "setting"):
+                    yield from [name] if name.public else ()
+                elif name.text in edits.new.definitions and outer is None:
+                    outer = line.indent if name.kind in _CONTAINERS or name.kind == "function" else None
+                    if name.public and _is_offered(f"{previous} {line.text}", line.indent, edits):
+                        yield name
+            previous = line.text if line.text.startswith("@") else ""
+
+
+def _is_offered(declaration: str, indent: int, edits: FileEdits) -> bool:
+    if "override" in declaration.lower():
+        return False
+    if edits.language.name in ("javascript", "typescript"):
+        return "export" in declaration or (indent > 0 and not re.search(r"\b(?:const|let|var|function) ", declaration))
+    return edits.language.name != "shell"
+
+
+def _is_mentioned(name: Name, project: Project) -> bool:
+    words = words_of(name.text)
+    pages = (text for text in project.pages.values() if vocabulary(text).issuperset(words))
+    return any(pattern_of(name.text).search(text) for text in pages)
+
+
+def _is_generated(source: str, modules: Iterable[str]) -> bool:
+    """Whether Sphinx or mkdocstrings writes the page of a Python module."""
+    dotted = "." + source.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+    return any(dotted.endswith(f".{module}") for module in modules)
+
+
+def _really_new(run: list[Addition], project: Project) -> list[Addition]:
+    """Drop the names that only moved, or that another type already had."""
+    before, _ = sides(run[0].change, project.reader)
+    if before is None:
+        return run
+    new = absent((each.name for each in run), before, {each.source for each in run})
+    return [each for each in run if each.name in new]
