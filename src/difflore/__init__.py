@@ -9,12 +9,17 @@ TYPE_CHECKING = False  # importing `typing` would be a third of the command line
 if TYPE_CHECKING:
     from difflore.change import Change as Change
     from difflore.errors import DiffloreError as DiffloreError
+    from difflore.models.llm import LLM as LLM
     from difflore.sources.targets import STAGED as STAGED
     from difflore.sources.targets import Records as Records
     from difflore.tasks.docs.check import docs as docs
     from difflore.tasks.docs.finding import Finding as Finding
+    from difflore.tasks.hook import install_hook as install_hook
+    from difflore.tasks.hook import uninstall_hook as uninstall_hook
     from difflore.tasks.label import Label as Label
     from difflore.tasks.label import label as label
+    from difflore.tasks.message import Message as Message
+    from difflore.tasks.message import message as message
     from difflore.training.evaluate import evaluate as evaluate
     from difflore.training.mine import mine as mine
     from difflore.training.train import train as train
@@ -23,14 +28,19 @@ _HOMES = {
     "Change": "change",
     "DiffloreError": "errors",
     "Finding": "tasks.docs.finding",
+    "LLM": "models.llm",
     "Label": "tasks.label",
+    "Message": "tasks.message",
     "Records": "sources.targets",
     "STAGED": "sources.targets",
     "docs": "tasks.docs.check",
     "evaluate": "training.evaluate",
+    "install_hook": "tasks.hook",
     "label": "tasks.label",
+    "message": "tasks.message",
     "mine": "training.mine",
     "train": "training.train",
+    "uninstall_hook": "tasks.hook",
 }
 __all__ = sorted(_HOMES)
 

@@ -2,15 +2,18 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
 
 from difflore.files import read_text
 from difflore.schema import build, read_toml
 
+MessageStyle = Literal["auto", "plain", "conventional", "gitmoji", "numpy"]
+MESSAGE_STYLES: tuple[str, ...] = get_args(MessageStyle)
+
 
 @dataclass(frozen=True, slots=True)
 class MessageSettings:
-    style: Literal["auto", "plain", "conventional", "gitmoji", "numpy"] = "auto"
+    style: MessageStyle = "auto"
     max_length: int = 72
     body: bool = True
 

@@ -52,6 +52,11 @@ _EMOJI = re.compile(r"(:[a-z][a-z0-9_]+:|[\u2190-\u2bff\U0001f300-\U0001faff])\u
 _WORD = re.compile(r"([A-Za-z]+)(?:[/+][A-Za-z]+)*(!)?(?: ?\(([^()\n]{0,80})\))?(!)? ?:(?!:)\s*")
 _BRACKET = re.compile(r"\[([A-Za-z]+)\]:?(?!\()\s*")
 _CAPITALS = re.compile(r"(BUG|ENH|DOC|TST|MAINT|MNT|STY|BLD|FIX) (?:- )?")
+_BOT = re.compile(
+    r"\[bot\]|[-_ ]bot\b|^bot\b|dependabot|renovate|greenkeeper|github.actions|scala.steward|pre-commit-ci"
+    r"|release-please|semantic-release|weblate|crowdin",
+    re.IGNORECASE,
+)
 _LINE_START = re.compile(r"\s*(?:[-*] +)?")
 
 
@@ -98,3 +103,14 @@ def strip_prefix(line: str) -> str:
         else:
             break
     return lead + rest
+
+
+def split_emoji(text: str) -> tuple[str, str]:
+    """Return the emoji or `:shortcode:` that opens a text, if any, and the rest."""
+    match = _EMOJI.match(text)
+    return (match[1], text[match.end() :]) if match else ("", text)
+
+
+def is_bot(author: str) -> bool:
+    """Whether the name in `Name <address>` is a program's."""
+    return bool(_BOT.search(author.partition(" <")[0]))

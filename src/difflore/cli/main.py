@@ -16,6 +16,8 @@ from difflore.errors import DiffloreError, UsageError
 COMMANDS = {
     "label": "give the category and type of commits, pull requests and patches",
     "docs": "find the docs that changes outdated or left out",
+    "message": "draft a commit message for the staged change, or for commits",
+    "hook": "install or uninstall the hook that drafts a message at each commit",
     "mine": "turn clones into a Parquet data set",
     "train": "train a model from a recipe",
     "evaluate": "score a model on a labelled set",

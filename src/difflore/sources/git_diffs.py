@@ -61,6 +61,20 @@ def staged_diff(repo: Repository) -> Diff:
     return _careful_diff(repo, "diff-index", "--cached", "--ita-invisible-in-index", base)
 
 
+def changed_paths(repo: Repository, ids: Sequence[str]) -> dict[str, list[str]]:
+    """Return the paths that each commit touched, without reading any file's contents."""
+    paths: dict[str, list[str]] = {}
+    options = ("--stdin", "--always", "--raw", "-z", "--no-renames", *_EACH_COMMIT, *_COMMON)
+    fields = iter(repo.run("diff-tree", *options, feed=ids).split("\0")[:-1] if ids else ())
+    current: list[str] = []
+    for field in fields:
+        if field.startswith(":"):
+            current.append(next(fields))
+        else:
+            current = paths[field] = []
+    return paths
+
+
 def _settings(repo: Repository) -> tuple[str, ...]:
     return _HEADINGS if repo.headings else ("-c", "core.attributesFile=")
 

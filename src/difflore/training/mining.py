@@ -10,7 +10,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from difflore.change import Change
-from difflore.conventions import parse_prefix
+from difflore.conventions import is_bot, parse_prefix
 from difflore.errors import DiffloreError, GitError
 from difflore.progress import Report, quiet
 from difflore.sources.git import Repository
@@ -22,11 +22,6 @@ from difflore.training.workers import map_ahead
 
 BATCH = 250
 
-_BOT = re.compile(
-    r"\[bot\]|[-_ ]bot\b|^bot\b|dependabot|renovate|greenkeeper|github.actions|scala.steward|pre-commit-ci"
-    r"|release-please|semantic-release|weblate|crowdin",
-    re.IGNORECASE,
-)
 _CONTEXT = re.compile(r"^ .*\n?", re.MULTILINE)
 
 
@@ -118,7 +113,7 @@ def to_example(change: Change, clone: Clone, label: GivenLabel | None) -> datase
         change,
         repo=clone.name,
         split=clone.split,
-        bot=bool(_BOT.search(change.author.partition(" <")[0])),
+        bot=is_bot(change.author),
         author_type=author_type,
         type=label.type if label else author_type,
         label_source="file" if label else "author" if prefix else None,
