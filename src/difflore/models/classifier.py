@@ -42,10 +42,12 @@ class Members:
         self._head, self._head_bias = arrays["head.weight"], arrays["head.bias"]
         self._linear = {view: Linear(*(arrays[f"{view}.{f.name}"] for f in fields(Linear))) for view in VIEWS}
 
-    def logits(self, inputs: Sequence[Input]) -> Floats:
-        """Return an array indexed by input, member and type."""
-        encoded = self._encoder.encode([each.encoder_text for each in inputs]) @ self._head.T + self._head_bias
+    def logits(self, inputs: Sequence[Input], *, quick: bool = False) -> Floats:
+        """Return an array indexed by input, member and type. If `quick`, the linear model answers for both."""
         linear = np.concatenate([self._linear[each.view].logits([each.features]) for each in inputs])
+        if quick:
+            return np.stack([linear, linear], axis=1)
+        encoded = self._encoder.encode([each.encoder_text for each in inputs]) @ self._head.T + self._head_bias
         return np.stack([encoded, linear], axis=1)
 
 
@@ -56,9 +58,9 @@ class Classifier:
             self._members = Members(folder, arrays)
             self._stack = Stack(arrays["stack.weights"], arrays["stack.bias"])
 
-    def predict(self, inputs: Sequence[Input]) -> Floats:
+    def predict(self, inputs: Sequence[Input], *, quick: bool = False) -> Floats:
         """Return calibrated probabilities, indexed by input and type."""
-        probabilities = softmax(self._stack.combine(self._members.logits(inputs), inputs))
+        probabilities = softmax(self._stack.combine(self._members.logits(inputs, quick=quick), inputs))
         # With nothing to read, each category is as likely as the next.
         probabilities[[not (each.text or each.diff) for each in inputs]] = TO_CATEGORY @ (
             0.25 / TO_CATEGORY.sum(axis=0)

@@ -52,9 +52,12 @@ def label(
 
 
 def label_changes(
-    changes: Iterable[Change], *, ignore_prefix: bool = False, model: StrPath | None = None
+    changes: Iterable[Change], *, ignore_prefix: bool = False, model: StrPath | None = None, quick: bool = False
 ) -> Iterator[Label]:
-    """Label a stream of changes in flat memory. The model loads only if some change needs it."""
+    """Label a stream of changes in flat memory. The model loads only if some change needs it.
+
+    `quick` leaves the transformer out: many times faster, and less often right.
+    """
 
     @cache
     def classifier() -> "Classifier":
@@ -72,7 +75,7 @@ def label_changes(
 
     def finish(chunk: "list[tuple[Change, str | Input]]") -> list[Label]:
         inputs = [answer for _, answer in chunk if not isinstance(answer, str)]
-        predictions = iter(classifier().predict(inputs).tolist() if inputs else ())
+        predictions = iter(classifier().predict(inputs, quick=quick).tolist() if inputs else ())
         return [
             _label(change, [float(type_ == answer) for type_ in TYPES], "author")
             if isinstance(answer, str)
