@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 
 HERE = Path(__file__).parent
+BEFORE = {"shop/cart.py": "def total(items):\n    return sum(items)\n"}
+AFTER = {"shop/cart.py": BEFORE["shop/cart.py"] + "\n\ndef apply_discount(price, rate):\n    return price * rate\n"}
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -65,6 +67,14 @@ class Repo:
 @pytest.fixture
 def repo(tmp_path):
     return Repo.create(tmp_path / "repo")
+
+
+@pytest.fixture
+def staged(repo):
+    """A repository with conventional history, and a new function staged."""
+    repo.commit("feat: start the shop", BEFORE)
+    repo.stage(AFTER)
+    return repo
 
 
 @pytest.fixture(scope="session")
