@@ -14,6 +14,8 @@ MAX_CHANGE_LINES = 30_000
 MIN_FILE_LINES = 40
 
 _HUNK = re.compile(r"@@ -(\d{1,10})(?:,(\d{1,10}))? \+(\d{1,10})(?:,(\d{1,10}))? @@ ?(.*)")
+# A changed line straight after a hunk's last: not the next file's `---`, nor a mail's signature.
+_BEYOND_HUNK = re.compile(r"\+|-(?!-|$)")
 _EPOCH = re.compile(r"\t(?:1970-01-01|1969-12-31) ")
 
 
@@ -31,6 +33,7 @@ class _Section:
 
     path: str
     awaits_sides: bool = False
+    awaits_hunk: bool = False
     status: Status = "modified"
     old_path: str = ""
     old_mode: str = ""
@@ -64,7 +67,7 @@ class _Section:
     def read_sides(self, old_line: str, new_line: str) -> None:
         old, new = paths.side_path(old_line), paths.side_path(new_line)
         self.path = self.path or paths.path_of_sides(old, new)
-        self.awaits_sides = False
+        self.awaits_sides, self.awaits_hunk = False, True
         # `diff -N` dates an absent file at the epoch.
         old_absent = old == paths.NULL or bool(_EPOCH.search(old_line))
         new_absent = new == paths.NULL or bool(_EPOCH.search(new_line))
@@ -76,6 +79,7 @@ class _Section:
         old_left, new_left = int(header[2] or 1), int(header[4] or 1)
         kept: list[str] = []
         stray = None
+        self.awaits_sides = self.awaits_hunk = False
         while old_left > 0 or new_left > 0:
             line = next(lines, "end of input")
             mark = line[:1]
@@ -135,7 +139,7 @@ def parse_lines(source: Iterable[str]) -> Diff:
             stray = section.read_hunk(header, lines, limit - before)
             kept += section.kept - before
             if stray is not None:
-                problems.append(f"the diff of {section.path} is truncated or was edited")
+                problems.append(_damaged(section))
         elif line.startswith("diff --git "):
             sections.append(section := _Section(paths.path_of_pair(line[11:]) or "", awaits_sides=True))
         elif line.startswith(("diff --cc ", "diff --combined ")):
@@ -145,21 +149,26 @@ def parse_lines(source: Iterable[str]) -> Diff:
             if not (section and section.awaits_sides):
                 sections.append(section := _Section(""))
             section.read_sides(previous, line)
+        elif section and previous.startswith("@@ ") and _BEYOND_HUNK.match(line):
+            problems.append(_damaged(section))
         elif section and section.awaits_sides:
             section.read_header(line)
         elif line.startswith("Binary files ") and (path := paths.path_of_pair(line[13:-7], " and ")):
             sections.append(section := _Section(path, binary=True))
         previous, line = line, next(lines, None) if stray is None else stray
-    problems += [f"the diff of {each.path} is truncated or was edited" for each in sections if _is_bare(each)]
+    problems += [_damaged(each) for each in sections if _is_bare(each)]
     files = _join_type_changes(each.finish() for each in sections if each.path)
     return Diff(files, tuple(dict.fromkeys(problems)))
 
 
+def _damaged(section: _Section) -> str:
+    return f"the diff of {section.path or 'a file'} is truncated or was edited"
+
+
 def _is_bare(section: _Section) -> bool:
     """Whether a file's header announces an edit that never follows."""
-    return section.status == "modified" and not (
-        section.added or section.removed or section.binary or section.old_mode != section.new_mode
-    )
+    edited = section.added or section.removed or section.binary or section.old_mode != section.new_mode
+    return section.awaits_hunk or (section.status == "modified" and not edited)
 
 
 def _join_type_changes(files: Iterable[FileDiff]) -> tuple[FileDiff, ...]:

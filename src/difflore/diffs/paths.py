@@ -2,15 +2,17 @@
 
 import codecs
 import re
+from itertools import takewhile
 
 NULL = "/dev/null"
 
 _QUOTED = re.compile(r'"((?:[^"\\]|\\[0-3][0-7]{2}|\\[abfnrtv"\\])*)"')
-_MAX_HEADER = 8200
+_MAX_HEADER = 8200  # two paths of the greatest length that systems allow
 
 
 def unquote(path: str) -> str:
     """Undo git's C-style quoting."""
+    path = path[:_MAX_HEADER]
     match = _QUOTED.fullmatch(path)
     if not match:
         return path
@@ -25,11 +27,19 @@ def common_path(old: str, new: str) -> str | None:
     return rest if rest and rest == old.partition("/")[2] else None
 
 
+def _common_end(old: str, new: str) -> str | None:
+    """Return the path of one file in two folders of any depth, as `diff -r /tmp/before /tmp/after` names it."""
+    parts = zip(reversed(old.split("/")), reversed(new.split("/")), strict=False)
+    return "/".join(reversed([part for part, _ in takewhile(lambda pair: pair[0] == pair[1], parts)])) or None
+
+
 def path_of_pair(pair: str, separator: str = " ") -> str | None:
     """Return the path in `a/PATH b/PATH`, where PATH may itself hold the separator."""
-    for match in re.finditer(re.escape(separator), pair[:_MAX_HEADER]):
-        if path := common_path(unquote(pair[: match.start()]), unquote(pair[match.end() :])):
-            return path
+    pair = pair[:_MAX_HEADER]
+    for shared in (common_path, _common_end):
+        for match in re.finditer(re.escape(separator), pair):
+            if path := shared(unquote(pair[: match.start()]), unquote(pair[match.end() :])):
+                return path
     return None
 
 
@@ -39,6 +49,6 @@ def side_path(header: str) -> str:
 
 
 def path_of_sides(old: str, new: str) -> str:
-    if new == NULL:
-        return old.removeprefix("a/")
-    return common_path(old, new) or new.removeprefix("b/")
+    if NULL in (old, new):
+        return old.removeprefix("a/") if new == NULL else new.removeprefix("b/")
+    return common_path(old, new) or _common_end(old, new) or new.removeprefix("b/")

@@ -14,6 +14,13 @@ from difflore.errors import GitError
 from difflore.files import StrPath
 
 _COMMIT_FORMAT = "--format=%H%x00%P%x00%aN <%aE>%x00%aI%x00%B%x00"
+_ENVIRONMENT = {
+    "GIT_NO_LAZY_FETCH": "1",  # a partial clone would otherwise reach for the network, one request a blob
+    "GIT_LITERAL_PATHSPECS": "0",  # some editors run git, and so its hooks, with this on
+    "GIT_DIFF_OPTS": "",
+    "GIT_FLUSH": "0",
+    "LC_ALL": "C",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,8 +48,7 @@ class Repository:
 
         Leaving the block raises GitError if git failed, however much it had printed by then.
         """
-        # A partial clone would otherwise reach for the network, one request a blob.
-        env = os.environ | {"GIT_NO_LAZY_FETCH": "1", "GIT_DIFF_OPTS": "", "GIT_FLUSH": "0", "LC_ALL": "C"}
+        env = os.environ | _ENVIRONMENT
         with tempfile.TemporaryFile() as stdin, tempfile.TemporaryFile() as stderr:
             stdin.writelines(f"{line}\n".encode() for line in feed)
             stdin.seek(0)

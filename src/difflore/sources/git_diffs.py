@@ -1,6 +1,7 @@
 """Diffs of commits, trees and the index, read past whatever a shallow or partial clone lacks."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import takewhile
 from pathlib import Path
 
@@ -33,6 +34,7 @@ _HEADINGS = (
 _COMMON = ("-r", "--no-color", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none")
 _PATCH = (*_COMMON, "-p", "-M", "-l1000", "--indent-heuristic")
 _EACH_COMMIT = ("--root", "--diff-merges=first-parent")
+_HEADERS = ("--always", "--encoding=UTF-8", "--format=%x00")
 _STATUS: dict[str, Status] = {"A": "added", "D": "deleted"}
 _SUBMODULE = "160000"
 _MAX_EXCLUDED = 200
@@ -95,7 +97,7 @@ def _readable_diffs(repo: Repository, ids: Sequence[str]) -> Iterator[Diff]:
 
 def _stream_diffs(repo: Repository, ids: Sequence[str]) -> Iterator[Diff]:
     """Yield a diff only once the next commit, or a clean exit, proves that it is whole."""
-    args = (*_settings(repo), "diff-tree", "--stdin", "--always", "--format=%x00", *_EACH_COMMIT, *_PATCH)
+    args = (*_settings(repo), "diff-tree", "--stdin", *_HEADERS, *_EACH_COMMIT, *_PATCH)
     headers = 0
 
     def in_commit(line: str) -> bool:
@@ -134,10 +136,10 @@ def _careful_diff(repo: Repository, command: str, *args: str) -> Diff:
     missing = [file for file, ids in blobs.items() if not present.issuperset(ids)]
     if not missing:
         raise GitError(reason)
-    if len(missing) > _MAX_EXCLUDED or len(missing) == len(blobs):
-        files = list(blobs)
-    else:
-        files = sorted([*_patch(repo, command, args, missing).files, *missing], key=lambda file: file.path)
+    files = list(blobs)
+    if len(missing) < min(len(blobs), _MAX_EXCLUDED):
+        with suppress(GitError):  # a path that is not UTF-8 cannot be named to git again
+            files = sorted([*_patch(repo, command, args, missing).files, *missing], key=lambda file: file.path)
     more = f" and {len(missing) - 1} more" if len(missing) > 1 else ""
     return Diff(tuple(files), (f"this clone lacks the contents of {missing[0].path}{more}",))
 

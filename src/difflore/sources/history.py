@@ -1,6 +1,6 @@
 """Changes from a repository: commits, pull requests, ranges and the index."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from difflore.change import Change, split_message
@@ -11,6 +11,8 @@ from difflore.sources.git import Commit, Repository
 from difflore.sources.merges import is_long_lived, read_message
 
 MAX_COMMITS_KEPT = 100
+
+_CUT_BRANCH = "this shallow clone cuts its branch short, so its commits are uncertain; run git fetch --unshallow"
 
 
 def read_commits(repo: Repository, ids: Sequence[str]) -> Iterator[Change]:
@@ -42,29 +44,30 @@ def read_branch(repo: Repository, base: str, head: str, name: str) -> Change:
     if len(change.commits) == 1:  # as on the forges, a lone commit gives the pull request its text
         title, body = split_message(change.commits[0])
         change = replace(change, title=title, body=body)
-    return _with_diff(change, git_diffs.tree_diff(repo, fork, head))
+    return _with_diff(repo, change, git_diffs.tree_diff(repo, fork, head))
 
 
 def read_staged(repo: Repository) -> Change:
     diff = git_diffs.staged_diff(repo)
     if not diff.files:
         raise DiffloreError("nothing is staged; stage changes with git add")
-    return _with_diff(Change(id="staged", kind="patch", branch=repo.current_branch()), diff)
+    return _with_diff(repo, Change(id="staged", kind="patch", branch=repo.current_branch()), diff)
 
 
 def with_diffs(repo: Repository, changes: Sequence[Change]) -> Iterator[Change]:
     """Add their diffs to changes from `group`. A sync gets none: its diff is other changes' work."""
     diffs = git_diffs.commit_diffs(repo, [change.id for change in changes if change.kind != "sync"])
     for change in changes:
-        yield change if change.kind == "sync" else _with_diff(change, next(diffs))
+        yield change if change.kind == "sync" else _with_diff(repo, change, next(diffs))
 
 
-def group(commits: Iterable[Commit], head: str) -> list[Change]:
+def group(commits: Iterable[Commit], head: str, is_sync: Callable[[Change], bool] | None = None) -> list[Change]:
     """Fold a history into changes without diffs, newest first.
 
     A pull request takes in the commits of its branch. Pull requests inside that branch stay changes of
     their own, and so does everything that a sync carries, so work that lands on a development branch
-    first is found.
+    first is found. Each commit is in exactly one change: as its `id`, or among its `commit_ids`.
+    `is_sync` picks further pull requests that only carry their commits along.
     """
     unseen = {commit.id: commit for commit in commits}
     order: list[Commit] = []
@@ -84,10 +87,12 @@ def group(commits: Iterable[Commit], head: str) -> list[Change]:
         if change.kind == "pull":
             nested = [each for each in changes[change_mark:] if each.number not in (None, change.number)]
             # People also send pull requests from a fork's main branch: only one that holds others is a sync.
-            if nested and is_long_lived(change.branch):
+            if (nested and is_long_lived(change.branch)) or (is_sync and is_sync(change)):
                 change = replace(change, kind="sync", commits=(), commit_ids=())
             else:
                 changes[change_mark:] = nested
+                if taken := {id_ for each in nested for id_ in (each.id, *each.commit_ids)}:
+                    change = _change(commit, [each for each in order[order_mark:] if each.id not in taken])
         changes.append(change)
         order.append(commit)
     return changes[::-1]
@@ -106,5 +111,6 @@ def _with_commits(change: Change, commits: Sequence[Commit]) -> Change:
     return replace(change, commits=tuple(messages), commit_ids=tuple(commit.id for commit in commits))
 
 
-def _with_diff(change: Change, diff: Diff) -> Change:
-    return replace(change, files=diff.files, incomplete=diff.problems)
+def _with_diff(repo: Repository, change: Change, diff: Diff) -> Change:
+    cut = change.commit_ids and not repo.shallow_edge.isdisjoint(change.commit_ids)
+    return replace(change, files=diff.files, incomplete=(*diff.problems, _CUT_BRANCH) if cut else diff.problems)

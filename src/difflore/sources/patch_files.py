@@ -11,10 +11,12 @@ from difflore.files import StrPath, display_name, read_text
 from difflore.prose import without_colour
 from difflore.sources.merges import read_message
 
-_ID = r"([0-9a-f]{40}(?:[0-9a-f]{24})?)"
-_MAIL = re.compile(rf"^From {_ID} \w{{3}} \w{{3}} .*\n", re.MULTILINE)
+_MAX_MAIL_HEADER = 2_000
+_MAIL = re.compile(r"^From (\S+) \w{3} \w{3} .*\n(?=[\w-]+: )", re.MULTILINE)
 _MAIL_HEADERS = re.compile(r"(?=[\w-]+: )(?:.+\n){0,60}?Subject: ")
 _LOG = re.compile(r"^commit ([0-9a-f]{7,64})(?: \(.*\))?\n(?=[A-Za-z]+: )", re.MULTILINE)
+_ONE_LINE_LOG = re.compile(r"^([0-9a-f]{7,64}) (?:\((?:HEAD|tag: )[^()\n]*\) )?", re.MULTILINE)
+_ONLY_IN = re.compile(r"^Only in .*: ", re.MULTILINE)
 _LOG_MESSAGE = re.compile(r"((?:.+\n)*)\n?((?:    .*\n|\n)*)")
 _COLOURED = re.compile(r"^\x1b\[[0-9;]*m(?:diff |@@ |--- |commit )", re.MULTILINE)
 _DIFFSTAT = re.compile(r"^---\n(?=(?: .*\n)+? \d+ files? changed)", re.MULTILINE)
@@ -33,9 +35,11 @@ def parse_patches(text: str, name: str) -> list[Change]:
         raise DiffloreError(f"{name} is empty")
     text = plain_patch(text)
     if _MAIL.search(text):
-        pieces = [_from_mail(id_, mail) for id_, mail in _split(_MAIL, text)]
+        pieces = [_from_mail(name if "@" in id_ else id_, mail) for id_, mail in _split(_MAIL, text)]
     elif _MAIL_HEADERS.match(text):
         pieces = [_from_mail(name, text)]
+    elif _ONE_LINE_LOG.match(text):
+        pieces = [_from_one_line(id_, entry) for id_, entry in _split(_ONE_LINE_LOG, text)]
     else:
         pieces = [_from_log(id_, entry) for id_, entry in _split(_LOG, text)]
     changes = []
@@ -45,7 +49,8 @@ def parse_patches(text: str, name: str) -> list[Change]:
             raise DiffloreError(f"cannot read {name}: {diff.problems[0]}")
         if not pieces and not diff.files:
             raise DiffloreError(f"{name} is not a patch: it has no unified diff")
-        changes.append(replace(change, files=diff.files))
+        gaps = ("diff left out the added and deleted files; give it -N",) if _ONLY_IN.search(patch) else ()
+        changes.append(replace(change, files=diff.files, incomplete=change.incomplete + gaps))
     return changes
 
 
@@ -61,12 +66,16 @@ def _split(separator: re.Pattern[str], text: str) -> Iterator[tuple[str, str]]:
 
 
 def _from_mail(id_: str, mail: str) -> tuple[Change, str]:
-    from email import message_from_string, policy
+    from email import headerregistry, message_from_bytes, message_from_string, policy
 
     head, _, content = mail.partition("\n\n")
-    headers = message_from_string(head, policy=policy.default)
+    # Every header is read as plain text, since git allows authors that are no valid address.
+    as_text = headerregistry.HeaderRegistry(use_default_map=False)
+    plain = policy.default.clone(header_factory=lambda name, value: as_text(name, value[:_MAX_MAIL_HEADER]))
+    headers = message_from_string(head, policy=plain)
     if str(headers["Content-Transfer-Encoding"]).lower() in ("base64", "quoted-printable"):
-        content = plain_patch(message_from_string(mail, policy=policy.default).get_content())
+        payload = message_from_bytes(mail.encode()).get_payload(decode=True)
+        content = plain_patch(payload.decode(errors="replace")) if isinstance(payload, bytes) else content
     # A message may quote a diff, so the diffstat, where there is one, marks the true end.
     end = _DIFFSTAT.search(content) or _END_OF_MESSAGE.search(content)
     body, patch = (content[: end.start()], content[end.end() :]) if end else (content, "")
@@ -80,4 +89,12 @@ def _from_log(id_: str, entry: str) -> tuple[Change, str]:
     assert match  # both groups may be empty
     headers = dict(line.partition(":")[::2] for line in match[1].splitlines())
     change = read_message("\n".join(line[4:] for line in match[2].split("\n")), is_merge="Merge" in headers)
-    return replace(change, id=id_, author=headers.get("Author", "").strip()), entry[match.end() :]
+    patch = entry[match.end() :]
+    hidden = "Merge" in headers and change.kind != "sync" and "diff --" not in patch
+    gaps = ("git printed no diff for this merge; name the merge commit itself",) if hidden else ()
+    return replace(change, id=id_, author=headers.get("Author", "").strip(), incomplete=gaps), patch
+
+
+def _from_one_line(id_: str, entry: str) -> tuple[Change, str]:
+    title, _, patch = entry.partition("\n")
+    return replace(read_message(title, is_merge=False), id=id_), patch
