@@ -60,7 +60,7 @@ def read_repositories(path: StrPath, clones: Path) -> list[Clone]:
 
 
 def commit_id(row: Row) -> str:
-    id_ = (row.text("id").strip() or row.required("sha")).lower()
+    id_ = (row.text("sha").strip() or row.required("id" if "id" in row.fields else "sha")).lower()
     if not _WHOLE_ID.fullmatch(id_):
         raise row.error(f"'{id_}' is not a whole commit id")
     return id_

@@ -44,6 +44,9 @@ class Ledger:
         self._db.execute("INSERT OR IGNORE INTO settings VALUES (?, ?)", (name, value))
         return bool(self._db.execute("SELECT value = ? FROM settings WHERE name = ?", (value, name)).fetchone()[0])
 
+    def last_part(self) -> int:
+        return int(self._db.execute("SELECT count(*) FROM parts").fetchone()[0])
+
     def rows(self) -> int:
         return int(self._db.execute("SELECT total(rows) FROM parts").fetchone()[0])
 
@@ -61,6 +64,7 @@ def open_ledger(folder: Path) -> Iterator[Ledger]:
     try:
         with closing(sqlite3.connect(path, timeout=0)) as db:
             db.execute("PRAGMA locking_mode = EXCLUSIVE")
+            db.executescript("BEGIN EXCLUSIVE; COMMIT")
             if db.execute("PRAGMA user_version").fetchone()[0] not in (0, _FORMAT):
                 raise DiffloreError(f"{folder} was mined by a newer difflore")
             db.executescript(_TABLES)

@@ -29,6 +29,8 @@ def mine(
     """
     if not 0 <= dev_share <= 1:
         raise UsageError("the dev share must be from 0 to 1")
+    if any(count is not None and count < 1 for count in (limit, jobs)):
+        raise UsageError("limit and jobs must be 1 or more")
     found = [name_clone(path, dev_share) for path in repos]
     found += read_repositories(repositories, Path(clones)) if repositories is not None else []
     if not found:

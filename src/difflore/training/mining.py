@@ -15,6 +15,7 @@ from difflore.errors import DiffloreError, GitError
 from difflore.progress import Report, quiet
 from difflore.sources.git import Repository
 from difflore.sources.history import read_commits
+from difflore.sources.targets import without_ignored
 from difflore.training import dataset
 from difflore.training.corpus import SPLITS, Clone, GivenLabel
 from difflore.training.ledger import Ledger, open_ledger
@@ -68,6 +69,9 @@ def mine_clones(
         for clone in clones:
             if not ledger.keeps(f"split of {clone.name}", clone.split):
                 raise DiffloreError(f"{output} holds {clone.name} in another split; mine into a new folder")
+        # A run that was killed may have left a part that the ledger never heard of.
+        for stray in (_part_path(output, ledger.last_part() + 1), *output.glob(".part-*.tmp")):
+            stray.unlink(missing_ok=True)
 
         def batches() -> Iterator[_Batch]:
             # Held-out splits go first, so that of two copies of a change the training one is dropped.
@@ -82,7 +86,7 @@ def mine_clones(
         for batch, result in map_ahead(_read_batch, batches(), jobs):
             try:
                 table, fingerprints = result.result()
-            except GitError as error:
+            except DiffloreError as error:
                 report.failures[batch.clone.name] = str(error)
                 continue
             _store(batch, table, fingerprints, kept, ledger, output, report)
@@ -101,7 +105,8 @@ def _commit_ids(clone: Clone, kept: Collection[str], limit: int | None) -> Itera
 
 
 def _read_batch(batch: _Batch) -> tuple[pa.Table, list[bytes]]:
-    changes = list(read_commits(Repository(batch.clone.path, headings=True), batch.ids))
+    repo = Repository(batch.clone.path, headings=True)
+    changes = list(without_ignored(read_commits(repo, batch.ids), repo))
     examples = [to_example(change, batch.clone, batch.labels.get(change.id)) for change in changes]
     return dataset.to_table(examples), [_fingerprint(change) for change in changes]
 
@@ -133,6 +138,10 @@ def _fingerprint(change: Change) -> bytes:
     return digest.digest()
 
 
+def _part_path(output: Path, number: int) -> Path:
+    return output / f"part-{number:06}.parquet"
+
+
 def _store(
     batch: _Batch,
     table: pa.Table,
@@ -150,7 +159,7 @@ def _store(
         fresh.append(is_new and (twin is None or (twin == split and id_ in kept)))
     table = table.filter(fresh)
     if table.num_rows:
-        dataset.write_part(table, output / f"part-{ledger.add_part(table.num_rows):06}.parquet")
+        dataset.write_part(table, _part_path(output, ledger.add_part(table.num_rows)))
     ledger.commit()
     report.commits += len(fresh)
     report.written += table.num_rows
