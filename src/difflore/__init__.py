@@ -20,6 +20,11 @@ if TYPE_CHECKING:
     from difflore.tasks.label import label as label
     from difflore.tasks.message import Message as Message
     from difflore.tasks.message import message as message
+    from difflore.tasks.notes import bumped_version as bumped_version
+    from difflore.tasks.notes import notes as notes
+    from difflore.tasks.notes.publish import prepend_notes as prepend_notes
+    from difflore.tasks.notes.publish import render_notes as render_notes
+    from difflore.tasks.notes.release import Release as Release
     from difflore.training.evaluate import evaluate as evaluate
     from difflore.training.mine import mine as mine
     from difflore.training.train import train as train
@@ -32,13 +37,18 @@ _HOMES = {
     "Label": "tasks.label",
     "Message": "tasks.message",
     "Records": "sources.targets",
+    "Release": "tasks.notes.release",
     "STAGED": "sources.targets",
     "docs": "tasks.docs.check",
+    "bumped_version": "tasks.notes",
     "evaluate": "training.evaluate",
     "install_hook": "tasks.hook",
     "label": "tasks.label",
     "message": "tasks.message",
     "mine": "training.mine",
+    "notes": "tasks.notes",
+    "prepend_notes": "tasks.notes.publish",
+    "render_notes": "tasks.notes.publish",
     "train": "training.train",
     "uninstall_hook": "tasks.hook",
 }

@@ -18,6 +18,7 @@ COMMANDS = {
     "docs": "find the docs that changes outdated or left out",
     "message": "draft a commit message for the staged change, or for commits",
     "hook": "install or uninstall the hook that drafts a message at each commit",
+    "notes": "write release notes from the history",
     "mine": "turn clones into a Parquet data set",
     "train": "train a model from a recipe",
     "evaluate": "score a model on a labelled set",

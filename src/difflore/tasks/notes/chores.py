@@ -1,0 +1,59 @@
+"""Titles of changes that are no news: release chores, back-merges and fix-ups."""
+
+import re
+
+from difflore.sources.merges import is_long_lived
+
+_VERSION = re.compile(r"(?<![\w.])v?\d+(?:\.(?:\d+|x))+(?:[-+.]?[a-z]+[.-]?\d*|-\d+)*", re.IGNORECASE)
+_RELEASE_NOUNS = r"releas|version|change ?log|\bnews\b|publish|\bdevelopment iteration|snapshot"
+_ABOUT_A_RELEASE = re.compile(rf"\d\.\d|{_RELEASE_NOUNS}", re.IGNORECASE)
+_RELEASE_WORDS = """
+a add after and at back begin beta bump bumped bumping bumps candidate change changelog changelogs changes cran cut
+cycle date dev development doc docs edge entries entry final finalize finalise fledge for from gems in increment
+info is it items iteration kickoff log main major master maven md minor new news next note notes number numbers of
+on open package packages patch plugin polish post pre prep preparation prepare prepared preparing publish published
+rc ready release released releases releasing rst set snapshot start tag the to txt upcoming update updated updates
+updating usethis use v version versions with
+"""
+_RELEASE_VOCABULARY = frozenset(_RELEASE_WORDS.split())
+_NAMED_RELEASE = re.compile(
+    r"(?:(?:prepare |prep )?(?:for )?releas(?:e|ing):? (?:of |for )?[\w@/.-]+[ @-]?(?:version )?"
+    r"|[\w@/.-]+[ @]release )\0"
+)
+_BACK_MERGE = re.compile(
+    r"(?:back-?merge|merged?|sync|update) (?:branch |from |with )?(\S+)(?: branch)?"
+    r"(?: (?:back )?(?:in|into|to|with|from) (\S+).*)?",
+    re.IGNORECASE,
+)
+_FIX_UP = re.compile(
+    r"(?:fixup|squash|amend)!|(?:oops|whoops|nit)\b|(?:fix\w* |amend )?(?:the |my )?(?:previous|last) commit"
+    r"|(?:address|apply|respond to|incorporate)\w* .{0,20}(?:review|feedback|suggestions? from)"
+    r"|fix\w* (?:bad )?(?:merge|rebase)(?: conflicts?)?$"
+    r"|(?:fix\w* |correct\w* )?(?:a |some |minor |small |another |more )?typos?(?: in (?:a )?comments?| fix\w*)?$",
+    re.IGNORECASE,
+)
+
+
+def is_release_chore(title: str) -> bool:
+    """Whether a cleaned title says only that a version was cut or the changelog kept."""
+    if not _ABOUT_A_RELEASE.search(title):
+        return False
+    bare = _VERSION.sub("\0", title.lower())
+    return _RELEASE_VOCABULARY.issuperset(re.findall(r"[^\W\d_]+", bare)) or bool(_NAMED_RELEASE.fullmatch(bare))
+
+
+def names_version(title: str, version: str) -> bool:
+    """Whether a title is a project's name and the given version: "odbc v1.6.0"."""
+    words = title.split()
+    return len(words) == 2 and words[1].lstrip("vV") == version.lstrip("vV")
+
+
+def is_back_merge(title: str) -> bool:
+    match = _BACK_MERGE.fullmatch(title)
+    if not match or (match[2] is None and title[0] in "uU"):
+        return False
+    return all(is_long_lived(name.strip("`'\".")) for name in match.groups() if name)
+
+
+def is_fix_up(title: str) -> bool:
+    return bool(_FIX_UP.match(title))

@@ -1,0 +1,52 @@
+"""What the author of a change declared: its type, that it breaks, and the issues that it closes."""
+
+import re
+
+from difflore.change import Change, split_message
+from difflore.conventions import Prefix, parse_prefix
+from difflore.markdown import one_line
+
+_MAX_NOTE = 400
+_FOOTER = re.compile(r"^(?:\* )?BREAKING[ -]CHANGES?(?::\s*|[ \t]*\n\s*)((?:.+\n?)*)", re.MULTILINE)
+_TRAILER = re.compile(r"^(?:(?:\w+-)+\w+: |(?:closes|fixes|refs):? ).*", re.IGNORECASE | re.MULTILINE | re.DOTALL)
+_NO_NOTE = re.compile(r"(?:none|no|n/?a)\W*$|no breaking", re.IGNORECASE)
+_LABEL = re.compile(r"^Labels?:.*(?<![\w-])(?:breaking|semver[-/: ]+major)", re.IGNORECASE | re.MULTILINE)
+_TITLE_MARK = re.compile(
+    r"[\[(]breaking(?:[ -]changes?)?[\])]:?|^breaking(?:[ -]changes?)?(?:\([^()]*\))?!?:"
+    r"|^(?:💥|:boom:)|^\w+(?:\([^()]*\))?!:",
+    re.IGNORECASE,
+)
+_CLOSES = re.compile(r"\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? +#(\d{1,9})\b", re.IGNORECASE)
+_COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
+
+
+def prefix_of(change: Change) -> Prefix | None:
+    """The title's type prefix, or else the one that all the commits of a pull request share."""
+    if prefix := parse_prefix(change.title):
+        return prefix
+    inner = [parse_prefix(split_message(message)[0]) for message in change.commits]
+    return inner[0] if inner and all(each and inner[0] and each.type == inner[0].type for each in inner) else None
+
+
+def breaking_note(change: Change) -> str | None:
+    """Return None unless the author declared a break; then their explanation, which may be empty."""
+    for text in (change.body, *change.commits):
+        footer = _FOOTER.search(_COMMENT.sub("", text.replace("\r\n", "\n"))) if "BREAKING" in text else None
+        if footer and not _NO_NOTE.match(note := " ".join(one_line(_TRAILER.sub("", footer[1])).split())):
+            return note if len(note) <= _MAX_NOTE else f"{note[:_MAX_NOTE].rpartition(' ')[0]}…"
+    titles = (change.title, *(message.partition("\n")[0] for message in change.commits))
+    return "" if any(map(_marked, titles)) or _LABEL.search(change.body) else None
+
+
+def _marked(title: str) -> bool:
+    return bool(_TITLE_MARK.search(title) or ("!" in title and (prefix := parse_prefix(title)) and prefix.breaking))
+
+
+def without_breaking_mark(title: str) -> str:
+    return " ".join(_TITLE_MARK.sub(" ", title).split()) or title
+
+
+def closed_issues(change: Change) -> tuple[int, ...]:
+    texts = [_COMMENT.sub("", text) for text in (change.title, change.body, *change.commits) if "#" in text]
+    numbers = {int(number) for text in texts for number in _CLOSES.findall(text)}
+    return tuple(sorted(number for number in numbers if number != change.number))

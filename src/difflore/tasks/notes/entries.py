@@ -1,0 +1,59 @@
+"""Which placed changes are worth a line, and that line's data."""
+
+import re
+
+from difflore.tasks.notes.declared import breaking_note, closed_issues, prefix_of, without_breaking_mark
+from difflore.tasks.notes.item import Item
+from difflore.tasks.notes.reading import Reading
+from difflore.tasks.notes.release import Entry
+from difflore.tasks.notes.reverts import is_revert
+from difflore.tasks.titles import clean_title
+
+SURE = 0.6
+
+_LIKELY_NEWS = 0.5
+_SHIPPED = frozenset({"source", "build", "config", "generated", "asset"})
+_RETIRES = re.compile(r"(?:deprecat\w+|(?:drop|remove)\w* .*\bsupport)\b", re.IGNORECASE)
+
+
+def is_minor(item: Item, reading: Reading, *, among_pulls: bool) -> bool:
+    """Whether a direct commit is housekeeping. Where the work goes through pull requests, most are."""
+    if not item.direct or breaking_note(item.change) is not None:
+        return False
+    if reading.source == "author" and reading.type in ("feat", "fix", "perf"):
+        return False
+    ships = not item.roles or bool(item.roles & _SHIPPED)
+    news = reading.chances.get("fix-bugs", 0) + reading.chances.get("new-features", 0)
+    if item.vague:
+        return not (ships and news >= _LIKELY_NEWS) or reading.source == "text"
+    if ships and (news >= _LIKELY_NEWS or reading.type == "perf" or is_revert(item) or _RETIRES.match(item.title)):
+        return False
+    if {"source", "changelog"} <= item.roles:  # its author thought it worth a note
+        return False
+    return among_pulls or reading.type in ("test", "ci", "style")
+
+
+def entry_of(item: Item, reading: Reading, drafted: str | None, added: set[str]) -> Entry:
+    """`added` holds the names that the release defines anywhere: none of those is gone, or it was never out."""
+    change, note, prefix = item.change, breaking_note(item.change), prefix_of(item.change)
+    title = item.title if note is None else clean_title(without_breaking_mark(change.title))
+    confidence = reading.chances.get(reading.category, 1.0)
+    others = [name for name in reading.chances if name != reading.category]
+    return Entry(
+        id=change.id,
+        number=change.number,
+        title=clean_title(drafted) if drafted else title or "Untitled change",
+        category=reading.category,
+        type=reading.type,
+        breaking=note is not None,
+        breaking_note=note or "",
+        scope=prefix.scope if prefix and prefix.rest in change.title else "",
+        author=change.author,
+        issues=closed_issues(change),
+        labels=tuple(reading.labels),
+        source=reading.source,
+        confidence=confidence,
+        maybe=max(others, key=reading.chances.__getitem__) if confidence < SURE else None,
+        drafted=bool(drafted),
+        removed=tuple(name for name in reading.removed if name not in added),
+    )

@@ -1,0 +1,108 @@
+"""The changes of one release, oldest first, each pull request once and under its best title."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+
+from difflore.change import Change, split_message
+from difflore.conventions import parse_prefix
+from difflore.diffs.symbols import split_words, stem
+from difflore.sources.git import Commit
+from difflore.sources.history import group
+from difflore.sources.merges import is_long_lived
+from difflore.tasks.notes.chores import is_back_merge, is_fix_up, is_release_chore
+from difflore.tasks.notes.item import Item
+from difflore.tasks.notes.timeline import Span
+from difflore.tasks.titles import clean_title, says_nothing
+
+# What tools that rebase a pull request leave in each of its commits.
+_TRAILER = re.compile(
+    r"^(?:PR(?:-URL)?|Pull[ -]Request(?: resolved)?|Merge[ -]Request|Part-of|Reviewed-on|Closes(?=:? \S+/pull/)):? +"
+    r"<?(?:[#!]|\S+/(?:pulls?|merge_requests|pull-requests)/)(\d{1,9})>?\s*$",
+    re.IGNORECASE | re.MULTILINE,
+)
+_NUMBERED_MERGE = re.compile(r"merged? (?:pr|pull request) #(\d{1,9})\b[:\s]*(.*)", re.IGNORECASE)
+_TYPE_RANK = {"feat": 3, "fix": 2, "perf": 2}
+
+
+def gather(span: Span, commits: Mapping[str, Commit]) -> list[Item]:
+    changes = group(map(commits.__getitem__, span.commits), span.head, _only_carries)
+    return _joined([_item(_numbered(change), commits) for change in reversed(changes)])
+
+
+def _only_carries(change: Change) -> bool:
+    """A merge that only releases or syncs a branch is no change itself, but its commits are."""
+    if not change.commit_ids:
+        return False
+    title = clean_title(_numbered(change).title)
+    if is_release_chore(title) or (is_back_merge(title) and not says_nothing(title)):
+        return True
+    # From a fork's main branch, a few commits are still one piece of work.
+    return is_long_lived(change.branch) and len(change.commits) > 3 and (says_nothing(title) or is_long_lived(title))
+
+
+def _numbered(change: Change) -> Change:
+    if change.number is not None or change.kind == "sync":
+        return change
+    if match := _NUMBERED_MERGE.match(change.title):
+        return replace(change, kind="pull", number=int(match[1]), title=match[2] or change.title)
+    if match := _TRAILER.search(change.body):
+        return replace(change, kind="pull", number=int(match[1]))
+    return change
+
+
+def _item(change: Change, commits: Mapping[str, Commit]) -> Item:
+    own = [commits[each] for each in change.commit_ids or [change.id] if len(commits[each].parents) < 2]
+    vague = says_nothing(change.title)
+    if change.kind == "pull" and (vague or _is_branch_name(change)) and (title := _best_subject(change)):
+        change, vague = replace(change, title=title), False
+    return Item(change, own, clean_title(change.title), vague)
+
+
+def _is_branch_name(change: Change) -> bool:
+    """Forges offer the branch's name as a title: "Feature/csv export"."""
+    return "/" in change.branch and split_words(change.title) == split_words(change.branch)
+
+
+def _best_subject(change: Change) -> str | None:
+    """The subject that speaks for a branch: by its declared type, then its likeness to the branch's name."""
+    subjects = [split_message(message)[0] for message in change.commits]
+    telling = [each for each in subjects if not (says_nothing(each) or is_fix_up(each))]
+    telling = [each for each in telling if not is_release_chore(clean_title(each))]
+    named = set(map(stem, split_words(change.branch)))
+
+    def rank(subject: str) -> tuple[int, int]:
+        prefix = parse_prefix(subject)
+        return _TYPE_RANK.get(prefix.type, 0) if prefix else 1, len(named.intersection(map(stem, split_words(subject))))
+
+    return max(telling, key=rank, default=None)
+
+
+def _joined(items: list[Item]) -> list[Item]:
+    """Make the rebased commits of a pull request one change, which the most telling of them stands for."""
+    by_number: dict[int, list[Item]] = {}
+    for item in items:
+        if item.change.number is not None and item.change.kind == "pull" and not item.change.commit_ids:
+            by_number.setdefault(item.change.number, []).append(item)
+    for parts in by_number.values():
+        parts = _in_a_row(parts) if len(parts) > 1 else parts
+        if len(parts) > 1:
+            _join(parts)
+    return items
+
+
+def _in_a_row(parts: list[Item]) -> list[Item]:
+    """People also end titles with an issue's number; a rebased pull request is an unbroken run of commits."""
+    ids = {part.change.id for part in parts}
+    return parts if all(each.commits and ids.intersection(each.commits[0].parents) for each in parts[1:]) else []
+
+
+def _join(parts: list[Item]) -> None:
+    titles = tuple(part.change.title for part in parts)
+    best = _best_subject(Change(commits=titles))
+    lead = parts[titles.index(best) if best else 0]
+    lead.commits = [commit for part in parts for commit in part.commits]
+    lead.change = replace(lead.change, commits=tuple(commit.message for commit in lead.commits))
+    for part in parts:
+        if part is not lead:
+            part.reason = "fix-up"

@@ -1,0 +1,32 @@
+"""A change on its way into the notes."""
+
+from dataclasses import dataclass, field
+
+from difflore.change import Change
+from difflore.diffs.roles import Role
+from difflore.sources.git import Commit
+from difflore.tasks.notes.release import Reason
+
+
+@dataclass(slots=True, eq=False)
+class Item:
+    """`commits` are the change's own, oldest first and without merges; `reason` is set once it is omitted.
+
+    `title` is the change's title as a sentence, and `vague` whether that says nothing. `roles` are those of
+    the files that it touches, and empty where they are unknown.
+    """
+
+    change: Change
+    commits: list[Commit]
+    title: str
+    vague: bool
+    roles: frozenset[Role] = field(default_factory=frozenset)
+    reason: Reason | None = None
+
+    @property
+    def direct(self) -> bool:
+        return self.change.kind == "commit"
+
+
+def standing(items: list[Item]) -> list[Item]:
+    return [item for item in items if item.reason is None]

@@ -1,0 +1,72 @@
+"""Release notes as data, apart from any rendering."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Reason = Literal[
+    "merge", "release chore", "fix-up", "reverted", "duplicate", "dependency", "minor", "other paths", "excluded"
+]
+Source = Literal["author", "model", "correction", "text", "rule"]
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """One line of the notes. All text is plain: a renderer escapes it.
+
+    `source` says what placed it: `text` is the quick model on a long history, `rule` its paths or its kind.
+    `maybe` is the next likeliest category of an unsure placement, `drafted` marks a title from the writer,
+    `removed` holds public names that the change deletes, and `includes` the changes that it stands for.
+    """
+
+    id: str
+    number: int | None
+    title: str
+    category: str
+    type: str
+    breaking: bool = False
+    breaking_note: str = ""
+    section: str = ""
+    scope: str = ""
+    author: str = ""
+    issues: tuple[int, ...] = ()
+    labels: tuple[str, ...] = ()
+    source: Source = "rule"
+    confidence: float = 1.0
+    maybe: str | None = None
+    drafted: bool = False
+    removed: tuple[str, ...] = ()
+    includes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Omitted:
+    id: str
+    reason: Reason
+    title: str
+    number: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class Release:
+    """`entries` are in the order of their sections, and oldest first within one.
+
+    `version` and `date` are None for unreleased changes that were given no name. `previous` is the tag
+    before, `head` the last commit, and `url` the repository's web address.
+    """
+
+    version: str | None
+    date: str | None
+    entries: tuple[Entry, ...]
+    omitted: tuple[Omitted, ...]
+    previous: str | None = None
+    head: str = ""
+    tagged: bool = False
+    url: str | None = None
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def sections(self) -> dict[str, list[Entry]]:
+        sections: dict[str, list[Entry]] = {}
+        for entry in self.entries:
+            sections.setdefault(entry.section, []).append(entry)
+        return sections

@@ -1,0 +1,121 @@
+"""Which commits each release holds: those that its tag reaches and no earlier tag does."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from difflore.errors import UsageError
+from difflore.sources.git import Repository
+from difflore.tasks.notes.versions import parse_version
+
+_TAG_FORMAT = "--format=%(objectname) %(*objectname) %(*objecttype) %(creatordate:short) %(refname:strip=2)"
+
+
+@dataclass(frozen=True, slots=True)
+class Tag:
+    name: str
+    commit: str
+    date: str
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    """The commits of a release, or without a tag, those that no release holds yet."""
+
+    tag: Tag | None
+    head: str
+    commits: list[str]
+    previous: Tag | None
+
+
+class Timeline:
+    """The commit graph behind `head`, cut into releases. `spans` is newest first.
+
+    `head_name` is how the user named `head`: a tag there is a release whatever it is called.
+    """
+
+    def __init__(self, repo: Repository, head: str, pattern: str | None, head_name: str = "") -> None:
+        self.parents: dict[str, list[str]] = {}
+        self.times: dict[str, int] = {}
+        for line in repo.run("rev-list", "--date-order", "--reverse", "--timestamp", "--parents", head).split("\n"):
+            time, commit, *parents = line.split(" ")
+            self.parents[commit], self.times[commit] = parents, int(time)
+        self._age = {commit: index for index, commit in enumerate(self.parents)}
+        self.all_tags = _read_tags(repo)
+        reached = [tag for tag in self.all_tags if tag.commit in self.parents]
+        chosen = _matching(reached, pattern) if pattern else self._main_line(reached)
+        self.tags = {tag.commit: tag for tag in sorted(chosen, key=self._rank)}
+        if named := next((tag for tag in reached if (tag.name, tag.commit) == (head_name, head)), None):
+            self.tags[head] = named
+        self.spans = self._cut(head)[::-1]
+
+    def ancestors(self, start: str, stop: Callable[[str], bool]) -> list[str]:
+        """Return `start` and the commits behind it, going no further where `stop` holds."""
+        found: dict[str, None] = {}
+        stack = [start]
+        while stack:
+            commit = stack.pop()
+            if commit not in found and not stop(commit):
+                found[commit] = None
+                stack += self.parents[commit]
+        return list(found)
+
+    def reaches(self, commit: str, ancestor: str) -> bool:
+        return ancestor in self.ancestors(commit, lambda each: self._age[each] < self._age[ancestor])
+
+    def _rank(self, tag: Tag) -> tuple[object, ...]:
+        version = parse_version(tag.name)
+        return (True, version.order, len(version.numbers)) if version else (False, self._age[tag.commit])
+
+    def _main_line(self, tags: list[Tag]) -> list[Tag]:
+        """Return one package's version tags: the plain or else the commonest kind, and its other names over time."""
+        families: dict[str, list[Tag]] = defaultdict(list)
+        for tag in tags:
+            if version := parse_version(tag.name):
+                families[version.family].append(tag)
+        chosen: list[Tag] = []
+        eras: list[tuple[int, int]] = []
+        for name in sorted(families, key=lambda name: (name != "", -len(families[name]), name)):
+            ages = [self._age[tag.commit] for tag in families[name]]
+            first, last = min(ages), max(ages)
+            later = bool(eras) and first > eras[0][1]
+            # A newer name must carry the numbers on, or it is another package that was just released.
+            renamed = not later or min(map(self._rank, families[name])) > max(map(self._rank, chosen))
+            if renamed and all(last < start or first > end for start, end in eras):
+                chosen += families[name]
+                eras.append((first, last))
+        return chosen
+
+    def _cut(self, head: str) -> list[Span]:
+        spans: list[Span] = []
+        owner: dict[str, str] = {}
+        for end in sorted({*self.tags, head}, key=self._age.__getitem__):
+            commits = self.ancestors(end, owner.__contains__)
+            behind = {owner[parent] for commit in commits for parent in self.parents[commit] if parent in owner}
+            spans.append(Span(self.tags.get(end), end, commits, self._previous(end, behind)))
+            owner.update(dict.fromkeys(commits, end))
+        return spans
+
+    def _previous(self, end: str, neighbours: Iterable[str]) -> Tag | None:
+        """The highest of the releases that `end` builds on, leaving out any that another of them holds."""
+        tags = [self.tags[each] for each in neighbours if self.reaches(end, each)]
+        tips = [a for a in tags if not any(a is not b and self.reaches(b.commit, a.commit) for b in tags)]
+        return max(tips, key=self._rank, default=None)
+
+
+def _read_tags(repo: Repository) -> list[Tag]:
+    tags = []
+    for line in filter(None, repo.run("for-each-ref", _TAG_FORMAT, "refs/tags").split("\n")):
+        target, peeled, kind, date, name = line.split(" ", 4)
+        # Older versions of git peel a tag of a tag only once.
+        tags.append(Tag(name, (repo.find(target) or "") if kind == "tag" else peeled or target, date))
+    return tags
+
+
+def _matching(tags: list[Tag], pattern: str) -> list[Tag]:
+    try:
+        matches = re.compile(pattern).search
+    except re.error as error:
+        raise UsageError(f"the tag pattern is not a regular expression: {error}") from error
+    return [tag for tag in tags if matches(tag.name)]
