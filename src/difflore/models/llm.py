@@ -4,6 +4,7 @@ import json
 import os
 import re
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
@@ -49,9 +50,12 @@ class LLM:
     def name(self) -> str:
         return f"the LLM at {urlsplit(self.url).netloc}"
 
-    def ask(self, instructions: str, material: str) -> str:
-        """Return the model's answer, without its reasoning, or raise LLMError."""
-        messages = [{"role": "system", "content": instructions}, {"role": "user", "content": material}]
+    def ask(self, instructions: str, material: str, examples: Iterable[tuple[str, str]] = ()) -> str:
+        """Return the model's answer, without its reasoning, or raise LLMError. An example is material and its answer."""
+        turns = [turn for example in examples for turn in zip(("user", "assistant"), example, strict=True)]
+        messages = [
+            {"role": role, "content": text} for role, text in [("system", instructions), *turns, ("user", material)]
+        ]
         request: dict[str, object] = {"messages": messages, **({"model": self.model} if self.model else {})}
         deadline = time.monotonic() + self.timeout
         status, reply = self._post(request | {"temperature": 0, "max_tokens": self.max_tokens}, deadline)

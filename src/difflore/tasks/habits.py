@@ -150,7 +150,9 @@ def _prefix_style(subjects: Sequence[_Subject], form: str) -> Style:
     telling = [each for each in subjects if each.type not in ("docs", "test", "build", "ci")]
     if telling and _share(telling, lambda each: each.type) < (_MIN_TYPED / 2 if form[0] == "[" else _MIN_TYPED):
         return Style("area", form)
-    words = [word for word, _ in Counter(each.word for each in subjects).most_common() if word.lower() not in _NARROW]
+    # A spelling seen once may be a slip, unless there is little else to go by.
+    uses = Counter(each.word for each in subjects if each.word.lower() not in _NARROW)
+    words = [word for word, count in uses.most_common() if count > len(subjects) // 30]
     spellings = {TYPE_OF_WORD[word.lower()]: word for word in reversed(words) if word.lower() in TYPE_OF_WORD}
     capitals = _share(subjects, lambda each: each.word.isupper()) > 0.5
     if capitals and form[0] != "[":

@@ -57,7 +57,7 @@ def _is_ours(path: Path) -> bool:
 
 
 def run_hook(file: StrPath, source: str = "", *, repo: StrPath = ".") -> "Message | None":
-    """Put a draft at the top of git's message file, unless it holds a message. `source` is the hook's second argument."""
+    """Put a draft at the top of git's message file, unless it holds a message. `source` is as git gives it."""
     # Without an editor, git would keep a template's comments in the message.
     if (source and (source != "template" or os.environ.get("GIT_EDITOR") == ":")) or os.environ.get("DIFFLORE_SKIP"):
         return None

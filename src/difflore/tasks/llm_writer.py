@@ -21,6 +21,22 @@ _LINE_CHARACTERS = 200
 _BULLET = re.compile(r"[-*•] +")
 _LABEL = re.compile(r"^(?:\d+[.)] +|#+ +)?(?:\**(?:subject|title|commit message)(?: line)?(?: \d)?\**:\** *)?", re.I)
 _QUOTED = re.compile(r"""(\*\*|["'`])((?:(?!\1).)+)\1\.?""")
+_SUBJECT = re.compile(r"[^\W\d][\w'-]* .+")
+_TASK = "Write the subject of this commit."
+# Without these, small models answer with a copy of the diff.
+_EXAMPLES = (
+    (
+        "Diff:\n=== src/queue.js (modified)\n@@ function pop(items) {\n+  if (!items.length) return null;\n"
+        "   return items.shift();\n\nSummary of the edits:\nsource queue.js: in pop: + if not items length return null"
+        f"\n\n{_TASK}",
+        "return null from pop when the queue is empty",
+    ),
+    (
+        "Diff:\n=== docs/setup.md (modified)\n@@ ## Install\n-Run the instaler.\n+Run the installer.\n\n"
+        f"Summary of the edits:\ndocs setup.md: in Install: ( - instaler + installer )\n\n{_TASK}",
+        "fix a typo in the setup guide",
+    ),
+)
 
 
 class UnfitAnswer(LLMError):
@@ -58,9 +74,9 @@ def ask_for_draft(
     material = "\n\n".join(f"{heading}:\n{text}" for heading, text in parts.items() if text)
     what = "the title of this pull request" if commits else "the subject of this commit"
     task = f"Write {what}." if n == 1 else f"Write {n} different wordings of {what}, one on each line."
-    subjects, bullets = _read_answer(llm.ask(_instructions(max_length, shape), f"{material}\n\n{task}"))
+    subjects, bullets = _read_answer(llm.ask(_instructions(max_length, shape), f"{material}\n\n{task}", _EXAMPLES))
     known = material.lower()
-    subjects = [text for text in subjects if len(text) <= max_length and " " in text and _keeps_to(known, text)]
+    subjects = [text for text in subjects if _is_subject(text, max_length) and _keeps_to(known, text)]
     if not subjects:
         raise UnfitAnswer(f"{llm.name} wrote no subject of at most {max_length} characters with names from the change")
     return Draft(subjects[:n], [text for text in bullets if len(text) <= 300 and _keeps_to(known, text)][:MAX_BULLETS])
@@ -118,6 +134,11 @@ def _bare(line: str) -> str:
     if quoted := _QUOTED.fullmatch(line):
         line = quoted[2]
     return uncapitalised(strip_prefix(line).rstrip(". "))
+
+
+def _is_subject(text: str, max_length: int) -> bool:
+    echoed = text.startswith("write the subject") or any(text == answer for _, answer in _EXAMPLES)
+    return len(text) <= max_length and bool(_SUBJECT.fullmatch(text)) and not echoed
 
 
 def _keeps_to(known: str, text: str) -> bool:

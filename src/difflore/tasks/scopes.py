@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from os.path import commonprefix
 
 from difflore.change import FileDiff
 from difflore.diffs.edits import by_weight, weight
@@ -10,9 +9,9 @@ from difflore.diffs.symbols import split_words
 
 _FILES_WEIGHED = 12
 _MAX_PATHS = 40
-_NAMED_BONUS = 4
-_MIN_VOTES = 0.1
-_MIN_SHARE = 0.45
+_NAMED_BONUS = 2
+_MIN_VOTES = 0.3
+_MIN_SHARE = 0.5
 
 
 def choose_scope(files: Iterable[FileDiff], earlier: Iterable[tuple[str, Sequence[str]]]) -> str:
@@ -43,5 +42,7 @@ def _nearness(path: tuple[str, ...], other: tuple[str, ...]) -> float:
     """1 for the same file, a half for the same folder, and less the sooner the folders part."""
     if path == other:
         return 1
-    shared = len(commonprefix([path[:-1], other[:-1]]))
+    shared, most = 0, min(len(path), len(other)) - 1
+    while shared < most and path[shared] == other[shared]:
+        shared += 1
     return 0.5 * (shared / max(len(path) - 1, len(other) - 1, 1)) ** 2

@@ -81,9 +81,11 @@ class Style:
         if self.capital:
             return _capitalised(text)
         text = uncapitalised(text)
-        first, space, rest = text.partition(" ")
-        # A name cannot lose its capital, but commitlint passes over a quoted one.
-        return f"`{first}`{space}{rest}" if self.strict and first[:1].isupper() else text
+        if not self.strict:
+            return text
+        # Commitlint reads a scope up to the last "): ". It refuses a capital, unless the name is quoted.
+        first, space, rest = re.sub(r"\)!?: ", ") ", text).partition(" ")
+        return f"`{first}`{space}{rest}" if first[:1].isupper() else f"{first}{space}{rest}"
 
     def _dress(self, text: str, type_: str) -> str:
         at = {self.ticket.place: self.ticket.text} if self.ticket else {}

@@ -20,7 +20,8 @@ _PLACES: dict[Place, re.Pattern[str]] = {
     # A bare number that ends a sentence is part of it, as in "add a test for #12".
     "end": re.compile(rf"(?P<all> (?:[\[(]|(?:- )?(?=[A-Z])){_ID}[\])]?)$"),
 }
-_TRAILER = re.compile(rf"^(?P<all>(?:[A-Za-z-]{{2,20}}:? )?{_ID})\.?$", re.MULTILINE)
+_TRAILER_WORD = r"(?i:(?:ref|clos|fix|resolv|relat|issue|ticket|jira|task|story|bug|see)[a-z-]{0,12})"
+_TRAILER = re.compile(rf"^(?P<all>(?:{_TRAILER_WORD}:? |(?=[A-Z])){_ID})\.?$", re.MULTILINE)
 _CLOSING = re.compile(r"^(?:clos|fix|resolv)[a-z]*", re.IGNORECASE)
 _KEY_IN_BRANCH = re.compile(rf"(?<![A-Za-z0-9]){_KEY}(?![A-Za-z0-9]|\.\d)", re.IGNORECASE)
 _NUMBER_IN_BRANCH = re.compile(
