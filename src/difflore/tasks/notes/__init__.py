@@ -87,7 +87,7 @@ def _build(repo: Repository, timeline: Timeline, spans: list[Span], options: Opt
 
 
 def _next(release: Release) -> str:
-    version = next_version(release.previous, release.entries)
+    version = next_version(release.previous, release.level)
     if version is None:
         raise DiffloreError(f"the tag '{release.previous}' holds no version to raise; name the release with --tag")
     return version
@@ -98,7 +98,7 @@ def _named(release: Release, tag: str | None, timeline: Timeline) -> Release:
         if tag and tag != release.version:
             raise DiffloreError(f"nothing is left for {tag}: it was all released as {release.version}")
         return release
-    if not tag and not release.entries:
+    if not tag and not release.level:
         return release
     version = tag or _next(release)
     if any(each.name == version and each.commit != release.head for each in timeline.all_tags):

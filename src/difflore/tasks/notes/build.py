@@ -18,6 +18,7 @@ from difflore.tasks.notes.release import Entry, Omitted, Release
 from difflore.tasks.notes.reverts import cancel_reverts
 from difflore.tasks.notes.sections import Layout, load_layout
 from difflore.tasks.notes.timeline import Span, Timeline
+from difflore.tasks.notes.versions import level_of
 
 _MAX_RELEASED_READ = 3000
 
@@ -42,28 +43,10 @@ def build_releases(repo: Repository, timeline: Timeline, spans: list[Span], opti
         for item in standing(items):
             item.reason = "minor" if is_minor(item, readings[item], among_pulls=among_pulls) else None
     drafts = reader.draft_titles([item for items in folded for item in standing(items) if item.vague])
-    releases = []
-    for span, items in zip(spans, folded, strict=True):
-        entries = _entries(items, readings, drafts, layout)
-        listed = {entry.id for entry in entries}
-        releases.append(
-            Release(
-                version=span.tag.name if span.tag else None,
-                date=span.tag.date if span.tag else None,
-                entries=tuple(sorted(entries, key=layout.rank)),
-                omitted=tuple(
-                    Omitted(item.change.id, item.reason, item.change.title, item.change.number)
-                    for item in items
-                    if item.reason and item.change.id not in listed
-                ),
-                previous=span.previous.name if span.previous else None,
-                head=span.head,
-                tagged=span.tag is not None,
-                url=url,
-                warnings=_warnings(items, readings, reader),
-            )
-        )
-    return releases
+    return [
+        _release(span, items, _entries(items, readings, drafts), layout, url, _warnings(items, readings, reader))
+        for span, items in zip(spans, folded, strict=True)
+    ]
 
 
 def _fold(
@@ -79,10 +62,8 @@ def _fold(
         fold_chores(items, span.tag.name if span.tag else None)
         copies.drop(items, span.head)
         for item in standing(items):
-            if layout.exclude.holds_author(item.change.author):
-                item.reason = "excluded"
-            elif dependencies.is_bump(item) and breaking_note(item.change) is None:
-                item.reason = "dependency"
+            if dependencies.is_bump(item) and breaking_note(item.change) is None:
+                item.reason = "excluded" if layout.exclude.holds_author(item.change.author) else "dependency"
     return folded
 
 
@@ -97,19 +78,37 @@ def _released_meanwhile(
     return repo.commits(earlier[-_MAX_RELEASED_READ:])
 
 
-def _entries(items: list[Item], readings: dict[Item, Reading], drafts: dict[Item, str], layout: Layout) -> list[Entry]:
+def _entries(items: list[Item], readings: dict[Item, Reading], drafts: dict[Item, str]) -> list[Entry]:
     added = {name for item in items if item in readings for name in readings[item].added}
-    made = [(entry_of(item, readings[item], drafts.get(item), added), [item]) for item in standing(items)]
-    if bumps := [item for item in items if item.reason == "dependency"]:
-        made.append((dependencies.collapse(bumps), bumps))
-    entries = []
-    for entry, sources in made:
-        if layout.exclude.holds(entry):
-            for item in sources:
-                item.reason = "excluded"
-        else:
-            entries.append(replace(entry, section=layout.section_of(entry)))
-    return entries
+    entries = [entry_of(item, readings[item], drafts.get(item), added) for item in standing(items)]
+    bumps = [item for item in items if item.reason == "dependency"]
+    return [*entries, dependencies.collapse(bumps)] if bumps else entries
+
+
+def _release(
+    span: Span, items: list[Item], entries: list[Entry], layout: Layout, url: str | None, warnings: tuple[str, ...]
+) -> Release:
+    """An entry that the settings exclude still counts towards the version."""
+    shown = [replace(entry, section=layout.section_of(entry)) for entry in entries if not layout.exclude.holds(entry)]
+    listed = {entry.id for entry in shown}
+    excluded = {id_ for entry in entries if entry.id not in listed for id_ in (entry.id, *entry.includes)}
+    omitted = (
+        Omitted(change.id, "excluded" if change.id in excluded or not reason else reason, change.title, change.number)
+        for change, reason in ((item.change, item.reason) for item in items)
+        if change.id not in listed
+    )
+    return Release(
+        version=span.tag.name if span.tag else None,
+        date=span.tag.date if span.tag else None,
+        entries=tuple(sorted(shown, key=layout.rank)),
+        omitted=tuple(omitted),
+        previous=span.previous.name if span.previous else None,
+        head=span.head,
+        tagged=span.tag is not None,
+        url=url,
+        level=level_of(entries),
+        warnings=warnings,
+    )
 
 
 def _warnings(items: list[Item], readings: dict[Item, Reading], reader: Reader) -> tuple[str, ...]:

@@ -5,15 +5,16 @@ import re
 from difflore.sources.merges import is_long_lived
 
 _VERSION = re.compile(r"(?<![\w.])v?\d+(?:\.(?:\d+|x))+(?:[-+.]?[a-z]+[.-]?\d*|-\d+)*", re.IGNORECASE)
-_RELEASE_NOUNS = r"releas|version|change ?log|\bnews\b|publish|\bdevelopment iteration|snapshot"
+_RELEASE_NOUNS = r"releas|\bver(?:sion)?s?\b|_version|change ?log|\bnews\b|publish|\bdevelopment iteration|snapshot"
 _ABOUT_A_RELEASE = re.compile(rf"\d\.\d|{_RELEASE_NOUNS}", re.IGNORECASE)
+_ABOUT_THE_LOG = re.compile(r"change ?log|release notes|\bnews\b")
 _RELEASE_WORDS = """
-a add after and at back begin beta bump bumped bumping bumps candidate change changelog changelogs changes cran cut
-cycle date dev development doc docs edge entries entry final finalize finalise fledge for from gems in increment
-info is it items iteration kickoff log main major master maven md minor new news next note notes number numbers of
-on open package packages patch plugin polish post pre prep preparation prepare prepared preparing publish published
-rc ready release released releases releasing rst set snapshot start tag the to txt upcoming update updated updates
-updating usethis use v version versions with
+a after and as at back begin beta bullet bump bumped bumping bumps candidate change changelog changelogs changes
+cran cut cycle date dev development doc docs edge entries entry final finalise finalize fledge for from gems in
+increment is it items iteration kickoff log main major master md minor new news next note notes number numbers of on
+open package packages patch polish post pre prep preparation prepare prepared preparing publish published rc ready
+release released releases releasing rst set snapshot start submitted tag the to txt upcoming update updated updates
+updating use usethis v ver version versions
 """
 _RELEASE_VOCABULARY = frozenset(_RELEASE_WORDS.split())
 _NAMED_RELEASE = re.compile(
@@ -38,14 +39,16 @@ def is_release_chore(title: str) -> bool:
     """Whether a cleaned title says only that a version was cut or the changelog kept."""
     if not _ABOUT_A_RELEASE.search(title):
         return False
-    bare = _VERSION.sub("\0", title.lower())
+    bare = _VERSION.sub("\0", title.lower().removeprefix("[maven-release-plugin] "))
+    if _ABOUT_THE_LOG.search(bare):  # "Add version info" is a feature, "Add changelog info" is not
+        bare = re.sub(r"\b(?:add|added|info|with)\b", "", bare)
     return _RELEASE_VOCABULARY.issuperset(re.findall(r"[^\W\d_]+", bare)) or bool(_NAMED_RELEASE.fullmatch(bare))
 
 
-def names_version(title: str, version: str) -> bool:
+def names_version(title: str, version: str | None) -> bool:
     """Whether a title is a project's name and the given version: "odbc v1.6.0"."""
     words = title.split()
-    return len(words) == 2 and words[1].lstrip("vV") == version.lstrip("vV")
+    return version is not None and len(words) == 2 and words[1].lstrip("vV") == version.lstrip("vV")
 
 
 def is_back_merge(title: str) -> bool:

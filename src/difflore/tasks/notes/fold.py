@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from difflore.config import load_config
+from difflore.conventions import parse_prefix
 from difflore.diffs.roles import role_of
 from difflore.sources.git import Repository
 from difflore.sources.git_diffs import changed_paths
@@ -47,7 +48,9 @@ def _chore(item: Item, version: str | None) -> Reason | None:
     merges_nothing = bool(item.change.commit_ids) and not item.commits
     if item.change.kind == "sync" or is_back_merge(item.title) or (merges_nothing and item.vague):
         return "merge"
-    if item.roles == {"changelog"} or is_release_chore(item.title) or names_version(item.title, version or ""):
+    prefix = parse_prefix(item.change.title)
+    news = prefix is not None and prefix.type in ("feat", "fix") and not any(map(str.isdecimal, item.title))
+    if item.roles == {"changelog"} or (is_release_chore(item.title) and not news) or names_version(item.title, version):
         return "release chore"
     if item.direct and (is_fix_up(item.change.title) or is_fix_up(item.title)):
         return "fix-up"

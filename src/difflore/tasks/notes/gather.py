@@ -22,6 +22,8 @@ _TRAILER = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 _NUMBERED_MERGE = re.compile(r"merged? (?:pr|pull request) #(\d{1,9})\b[:\s]*(.*)", re.IGNORECASE)
+# GitHub merges a security fix under this title, with the real one below it.
+_ADVISORY_MERGE = re.compile(r"Merge (?:commit from fork|pull request from GHSA-)")
 _TYPE_RANK = {"feat": 3, "fix": 2, "perf": 2}
 
 
@@ -36,6 +38,9 @@ def _only_carries(change: Change) -> bool:
         return False
     title = clean_title(_numbered(change).title)
     if is_release_chore(title) or (is_back_merge(title) and not says_nothing(title)):
+        return True
+    subjects = (clean_title(split_message(message)[0]) for message in change.commits)
+    if says_nothing(title) and any(map(is_release_chore, subjects)) and re.search(r"\d\.\d", change.branch):
         return True
     # From a fork's main branch, a few commits are still one piece of work.
     return is_long_lived(change.branch) and len(change.commits) > 3 and (says_nothing(title) or is_long_lived(title))
@@ -53,6 +58,9 @@ def _numbered(change: Change) -> Change:
 
 def _item(change: Change, commits: Mapping[str, Commit]) -> Item:
     own = [commits[each] for each in change.commit_ids or [change.id] if len(commits[each].parents) < 2]
+    if _ADVISORY_MERGE.match(change.title):
+        title, body = split_message(change.body.removeprefix("* "))
+        change = replace(change, kind="pull", title=title, body=body)
     vague = says_nothing(change.title)
     if change.kind == "pull" and (vague or _is_branch_name(change)) and (title := _best_subject(change)):
         change, vague = replace(change, title=title), False

@@ -8,7 +8,7 @@ from difflore.sources.git import Repository
 
 _REMOTE = re.compile(
     r"(?:(?P<scheme>https?|ssh|git|git\+ssh)://(?:[^/]*@)?(?P<host>[\w.-]+)(?P<port>:\d+)?/|(?:[^/@]+@)?(?P<scp>[\w-]+\.[\w.-]+):/?)"
-    r"(?P<path>[\w.~%-]+(?:/[\w.~%-]+)+?)(?:\.git)?/?"
+    r"(?P<path>[\w.~%-]+(?:/[\w.~%-]+?)+)(?:\.git)?/?"
 )
 # Paths to a pull request, an issue, a commit and a comparison. Gitea and Forgejo accept GitHub's.
 _GITHUB = ("pull/{}", "issues/{}", "commit/{}", "compare/{0}...{1}")

@@ -6,6 +6,7 @@ from typing import Literal
 Reason = Literal[
     "merge", "release chore", "fix-up", "reverted", "duplicate", "dependency", "minor", "other paths", "excluded"
 ]
+Level = Literal["major", "minor", "patch"]
 Source = Literal["author", "model", "correction", "text", "rule"]
 
 
@@ -51,7 +52,8 @@ class Release:
     """`entries` are in the order of their sections, and oldest first within one.
 
     `version` and `date` are None for unreleased changes that were given no name. `previous` is the tag
-    before, `head` the last commit, and `url` the repository's web address.
+    before, `head` the last commit, `url` the repository's web address, and `level` the step in SemVer
+    that its changes call for.
     """
 
     version: str | None
@@ -62,6 +64,7 @@ class Release:
     head: str = ""
     tagged: bool = False
     url: str | None = None
+    level: Level | None = None
     warnings: tuple[str, ...] = ()
 
     @property

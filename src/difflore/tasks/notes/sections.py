@@ -18,7 +18,7 @@ SECTION_OF = {
 }
 
 _FILES = (".github/release.yml", ".github/release.yaml")
-_ADVISORY = re.compile(r"\bCVE-\d{4}-\d+|\bGHSA-\w{4}-")
+_ADVISORY = re.compile(r"\b(?:CVE|RUSTSEC)-\d{4}-\d+|\bGHSA-\w{4}-")
 # A clone holds no labels, so an entry bears those that projects commonly give to its type.
 _LABELS = {
     "feat": "feat, feature, features, new feature, feature request, enhancement, enhancements, added, minor",

@@ -9,6 +9,7 @@ from difflore.errors import UsageError
 from difflore.sources.git import Repository
 from difflore.tasks.notes.versions import parse_version
 
+_MOST = 0.8
 _TAG_FORMAT = "--format=%(objectname) %(*objectname) %(*objecttype) %(creatordate:short) %(refname:strip=2)"
 
 
@@ -74,18 +75,19 @@ class Timeline:
         for tag in tags:
             if version := parse_version(tag.name):
                 families[version.family].append(tag)
-        chosen: list[Tag] = []
-        eras: list[tuple[int, int]] = []
-        for name in sorted(families, key=lambda name: (name != "", -len(families[name]), name)):
-            ages = [self._age[tag.commit] for tag in families[name]]
-            first, last = min(ages), max(ages)
-            later = bool(eras) and first > eras[0][1]
-            # A newer name must carry the numbers on, or it is another package that was just released.
-            renamed = not later or min(map(self._rank, families[name])) > max(map(self._rank, chosen))
-            if renamed and all(last < start or first > end for start, end in eras):
-                chosen += families[name]
-                eras.append((first, last))
+        ranked = sorted(families, key=lambda name: (name != "", -len(families[name]), name))
+        chosen = families[ranked[0]] if ranked else []
+        for name in ranked[1:]:
+            chosen += self._continuation(chosen, families[name])
         return chosen
+
+    def _continuation(self, line: list[Tag], family: list[Tag]) -> list[Tag]:
+        """A renamed package's tags come before or after the line and carry its numbers on; a sibling's do not."""
+        ages, ranks = [self._age[tag.commit] for tag in line], [self._rank(tag) for tag in line]
+        (first, last), (lowest, highest) = (min(ages), max(ages)), (min(ranks), max(ranks))
+        before = [tag for tag in family if self._age[tag.commit] < first and self._rank(tag) < lowest]
+        after = [tag for tag in family if self._age[tag.commit] > last and self._rank(tag) > highest]
+        return next((part for part in (before, after) if len(part) >= _MOST * len(family)), [])
 
     def _cut(self, head: str) -> list[Span]:
         spans: list[Span] = []

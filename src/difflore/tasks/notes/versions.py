@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from difflore.tasks.notes.release import Entry
+from difflore.tasks.notes.release import Entry, Level
 
 FIRST_VERSION = "0.1.0"
 
+_LEVELS: tuple[Level, ...] = ("major", "minor", "patch")
 _TAG = re.compile(
     r"(?P<prefix>.*?)(?P<numbers>\d{1,18}(?:(?:\.\d{1,18})+|(?:_\d{1,18})+)|(?<=^[vV])\d{1,18})(?P<rest>.*)"
 )
@@ -42,7 +43,12 @@ def parse_version(tag: str) -> Version | None:
     return match and Version(match["prefix"], tuple(map(int, re.split("[._]", match["numbers"]))), match["rest"])
 
 
-def next_version(previous: str | None, entries: Iterable[Entry]) -> str | None:
+def level_of(entries: Iterable[Entry]) -> Level | None:
+    places = (0 if each.breaking else 1 if each.category == "new-features" else 2 for each in entries)
+    return (*_LEVELS, None)[min(places, default=3)]
+
+
+def next_version(previous: str | None, level: Level | None) -> str | None:
     """Return the version after `previous` by SemVer, spelled as it is; None if `previous` holds no version.
 
     Before 1.0.0 a breaking change raises the minor number: declaring stability is the maintainer's call.
@@ -52,9 +58,9 @@ def next_version(previous: str | None, entries: Iterable[Entry]) -> str | None:
     version = parse_version(previous)
     if version is None:
         return None
-    place = min((0 if each.breaking else 1 if each.category == "new-features" else 2 for each in entries), default=None)
-    if place is None:
+    if level is None:
         return previous
+    place = _LEVELS.index(level)
     numbers = [*version.numbers, 0, 0][:3]
     if numbers[0] == 0:
         place = max(place, 1)
