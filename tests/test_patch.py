@@ -94,6 +94,13 @@ def test_hunk():
     assert (hunk.old_start, hunk.heading, hunk.lines) == (1, "def run():", [" one", "-two", "+2", " three"])
 
 
+@pytest.mark.parametrize(("old", "new"), [("\n", "\r"), ("\n", " \n"), ("Subject: ", "\x1b[1mSubject: ")])
+def test_mail_that_was_pasted(old, new):
+    mail = f"From {'a' * 40} Mon Sep 17 00:00:00 2001\nFrom: Sample\nSubject: Count\n\nWhy.\n---\n{DIFF}"
+    (change,) = parse_patches(mail.replace(old, new), "mail")
+    assert (change.title, change.body, numstat_of(change.files)) == ("Count", "Why.", [("app.py", 1, 1)])
+
+
 def test_blank_context_that_an_editor_trimmed():
     assert parse_diff(DIFF.replace(" one", "")) == parse_diff(DIFF.replace(" one", " "))
 

@@ -29,6 +29,27 @@ def test_records(tmp_path, encoding):
     assert hunk.files[0].hunks[0].lines == [" a", "+b"]
 
 
+def test_json_array(tmp_path):
+    changes = read_records(saved(tmp_path, json.dumps([{"title": "One"}, {"title": "Two"}], indent=1)))
+    assert [(each.id, each.title) for each in changes] == [("1", "One"), ("2", "Two")]
+    for text, problem in {"[{}]": "record 1: ", "[1]": "other than JSON objects", "[{": "nor a JSON array"}.items():
+        with pytest.raises(DiffloreError, match=problem):
+            list(read_records(saved(tmp_path, text)))
+
+
+@pytest.mark.parametrize(
+    ("text", "problem"),
+    [
+        ("sha,type\n", "holds no labels"),
+        (f"commit,type\n{A},fix", "'sha' is missing; the fields are 'commit', 'type'"),
+        (f"sha,type,unsure\n{A},fix,maybe", "'unsure' must be 1 or 0"),
+    ],
+)
+def test_bad_labels_file(tmp_path, text, problem):
+    with pytest.raises(DiffloreError, match=problem):
+        read_labels([saved(tmp_path, text, "a.csv")])
+
+
 def test_half_a_surrogate_pair(tmp_path):
     (change,) = read_records(saved(tmp_path, r'{"title": "a\ud83d", "commits": ["b\ud83d"]}'))
     assert (change.title, change.commits) == ("a?", ("b?",))

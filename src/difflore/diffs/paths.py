@@ -45,7 +45,8 @@ def path_of_pair(pair: str, separator: str = " ") -> str | None:
 
 def side_path(header: str) -> str:
     """Return the path on a `---` or `+++` line, less the time stamp that diff puts after a tab."""
-    return unquote(header[4:].partition("\t")[0])
+    path, tab, _ = header[4:].partition("\t")
+    return unquote(path if tab else path.rstrip(" "))  # git, too, ends a path that holds spaces with a tab
 
 
 def path_of_sides(old: str, new: str) -> str:

@@ -14,13 +14,14 @@ from difflore.sources.merges import read_message
 _MAX_MAIL_HEADER = 2_000
 _MAIL = re.compile(r"^From (\S+) \w{3} \w{3} .*\n(?=[\w-]+: )", re.MULTILINE)
 _MAIL_HEADERS = re.compile(r"(?=[\w-]+: )(?:.+\n){0,60}?Subject: ")
+_BLANK_LINE = re.compile(r"\n *\n")
 _LOG = re.compile(r"^commit ([0-9a-f]{7,64})(?: \(.*\))?\n(?=[A-Za-z]+: )", re.MULTILINE)
 _ONE_LINE_LOG = re.compile(r"^([0-9a-f]{7,64}) (?:\((?:HEAD|tag: )[^()\n]*\) )?", re.MULTILINE)
 _ONLY_IN = re.compile(r"^Only in .*: ", re.MULTILINE)
 _LOG_MESSAGE = re.compile(r"((?:.+\n)*)\n?((?:    .*\n|\n)*)")
 _COLOURED = re.compile(r"^\x1b\[[0-9;]*m(?:diff |@@ |--- |commit )", re.MULTILINE)
-_DIFFSTAT = re.compile(r"^---\n(?=(?: .*\n)+? \d+ files? changed)", re.MULTILINE)
-_END_OF_MESSAGE = re.compile(r"^(?:---\n|(?=diff -|Index: )|-- \n)", re.MULTILINE)
+_DIFFSTAT = re.compile(r"^--- *\n(?=(?: .*\n)+? \d+ files? changed)", re.MULTILINE)
+_END_OF_MESSAGE = re.compile(r"^(?:--- *\n|(?=diff -|Index: )|-- \n)", re.MULTILINE)
 _SUBJECT_TAGS = re.compile(r"^(?:\[[^\]]*\b(?:PATCH|RFC)[^\]]*\] *)+")
 
 
@@ -57,7 +58,7 @@ def parse_patches(text: str, name: str) -> list[Change]:
 def plain_patch(text: str) -> str:
     """Undo what terminals and Windows do to a saved diff."""
     text = without_colour(text) if _COLOURED.search(text) else text
-    return text.replace("\r\n", "\n").removesuffix("\n") + "\n"
+    return text.replace("\r\n" if "\n" in text else "\r", "\n").removesuffix("\n") + "\n"
 
 
 def _split(separator: re.Pattern[str], text: str) -> Iterator[tuple[str, str]]:
@@ -68,11 +69,11 @@ def _split(separator: re.Pattern[str], text: str) -> Iterator[tuple[str, str]]:
 def _from_mail(id_: str, mail: str) -> tuple[Change, str]:
     from email import headerregistry, message_from_bytes, message_from_string, policy
 
-    head, _, content = mail.partition("\n\n")
+    head, content = [*_BLANK_LINE.split(mail, maxsplit=1), ""][:2]
     # Every header is read as plain text, since git allows authors that are no valid address.
     as_text = headerregistry.HeaderRegistry(use_default_map=False)
     plain = policy.default.clone(header_factory=lambda name, value: as_text(name, value[:_MAX_MAIL_HEADER]))
-    headers = message_from_string(head, policy=plain)
+    headers = message_from_string(without_colour(head), policy=plain)
     if str(headers["Content-Transfer-Encoding"]).lower() in ("base64", "quoted-printable"):
         payload = message_from_bytes(mail.encode()).get_payload(decode=True)
         content = plain_patch(payload.decode(errors="replace")) if isinstance(payload, bytes) else content

@@ -19,9 +19,10 @@ class Row:
     fields: dict[str, Any]
     file: str
     line: int
+    unit: str = "line"
 
     def error(self, problem: str) -> DiffloreError:
-        return DiffloreError(f"{self.file}, line {self.line}: {problem}")
+        return DiffloreError(f"{self.file}, {self.unit} {self.line}: {problem}")
 
     def text(self, name: str) -> str:
         """Return a text field; an absent or null one is empty."""
@@ -33,7 +34,8 @@ class Row:
     def required(self, name: str) -> str:
         if value := self.text(name).strip():
             return value
-        raise self.error(f"'{name}' is missing")
+        has = "" if name in self.fields else f"; the fields are {', '.join(map(repr, self.fields))}"
+        raise self.error(f"'{name}' is missing{has}")
 
 
 def valid_text(text: str) -> str:
@@ -42,11 +44,26 @@ def valid_text(text: str) -> str:
 
 
 def read_rows(path: StrPath) -> Iterator[Row]:
-    """Read a `.csv` or `.tsv` file with a header, or JSON Lines under any other name."""
-    reader = _delimited_rows if Path(path).suffix.lower() in (".csv", ".tsv") else _json_rows
-    name = display_name(path)
-    for line, fields in reader(read_text(path), name):
-        yield Row({key.strip().lower(): value for key, value in fields.items()}, name, line)
+    """Read a `.csv` or `.tsv` file with a header; under any other name, JSON Lines or one JSON array."""
+    name, text = display_name(path), read_text(path)
+    if Path(path).suffix.lower() in (".csv", ".tsv"):
+        rows, unit = _delimited_rows(text, name), "line"
+    elif text.lstrip().startswith("["):
+        rows, unit = _array_rows(text, name), "record"
+    else:
+        rows, unit = _json_rows(text, name), "line"
+    for number, fields in rows:
+        yield Row({key.strip().lower(): value for key, value in fields.items()}, name, number, unit)
+
+
+def _array_rows(text: str, name: str) -> Iterator[tuple[int, dict[str, Any]]]:
+    try:
+        records = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise DiffloreError(f"{name} is neither JSON Lines nor a JSON array ({error})") from error
+    if not all(isinstance(record, dict) for record in records):
+        raise DiffloreError(f"{name} is an array of something other than JSON objects")
+    return enumerate(records, 1)
 
 
 def _json_rows(text: str, name: str) -> Iterator[tuple[int, dict[str, Any]]]:

@@ -3,16 +3,18 @@
 import re
 import zlib
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from difflore.conventions import TYPE_OF_WORD, TYPES
 from difflore.errors import DiffloreError
-from difflore.files import StrPath
+from difflore.files import StrPath, display_name
 from difflore.sources.tables import Row, read_rows
 
 SPLITS = ("test", "dev", "train")
 
+_FLAGS = {"true": True, "yes": True, "false": False, "no": False, "": False}
 _WHOLE_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 
 
@@ -70,10 +72,21 @@ def read_labels(paths: Iterable[StrPath]) -> dict[str, GivenLabel]:
     """Read tables with `sha` (or `id`), `type`, and optionally `unsure`. A later row wins."""
     labels = {}
     for path in paths:
+        row = None
         for row in read_rows(path):
             word = row.required("type")
             if word.lower() not in TYPE_OF_WORD:
                 raise row.error(f"type '{word}' is none of {', '.join(TYPES)}")
-            unsure = str(row.fields.get("unsure", "")).strip().lower() in ("1", "1.0", "true", "yes")
-            labels[commit_id(row)] = GivenLabel(TYPE_OF_WORD[word.lower()], unsure)
+            labels[commit_id(row)] = GivenLabel(TYPE_OF_WORD[word.lower()], _is_unsure(row))
+        if row is None:
+            raise DiffloreError(f"{display_name(path)} holds no labels")
     return labels
+
+
+def _is_unsure(row: Row) -> bool:
+    word = str(row.fields.get("unsure") or "").strip().lower()
+    if word in _FLAGS:
+        return _FLAGS[word]
+    with suppress(ValueError):
+        return bool(float(word.replace(",", ".")))
+    raise row.error(f"'unsure' must be 1 or 0, not '{word}'")
