@@ -55,6 +55,10 @@ def _has_bfloat16(device: torch.device) -> bool:
     return torch.cuda.is_bf16_supported() if device.type == "cuda" else torch.cpu._is_avx512_bf16_supported()
 
 
+def _size(tensor: torch.Tensor) -> float:
+    return max(tensor.detach().square().mean().sqrt().item(), 1e-3)
+
+
 def fit(
     model: torch.nn.Module,
     objective: Objective,
@@ -69,8 +73,9 @@ def fit(
     """Train `model` for one stage, going on from `checkpoint` if it exists."""
     rng = random.Random(seed)
     batches = [batch for samples in epochs for batch in _batches(samples, stage.batch, rng)]
-    model.to(device).train(stage.epochs > 1)  # dropout is slow, and one pass cannot overfit
-    optimizer = torch.optim.AdamW(model.parameters(), stage.learning_rate, weight_decay=0.01, fused=True)
+    model.to(device).train(stage.epochs > 2)  # dropout is slow, and two passes hardly overfit
+    groups = [{"params": [each], "scale": _size(each) if stage.relative else 1} for each in model.parameters()]
+    optimizer = torch.optim.AdamW(groups, weight_decay=0 if stage.relative else 0.01, fused=True)
     done = 0
     if checkpoint.exists():
         state = torch.load(checkpoint, map_location=device, weights_only=True)
@@ -84,8 +89,10 @@ def fit(
     for step, batch in enumerate(batches[done:], done + 1):
         torch.manual_seed(seed * 1_000_003 + step)  # a resumed run draws the same dropout
         for group in optimizer.param_groups:
-            group["lr"] = stage.learning_rate * min(
-                step / warmup, (len(batches) + 1 - step) / (len(batches) + 1 - warmup)
+            group["lr"] = (
+                group["scale"]
+                * stage.learning_rate
+                * min(step / warmup, (len(batches) + 1 - step) / (len(batches) + 1 - warmup))
             )
         with torch.autocast(device.type, torch.bfloat16, enabled=half):
             loss = objective(batch, device)

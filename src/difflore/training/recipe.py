@@ -32,13 +32,17 @@ class Base:
 
 @dataclass(frozen=True, slots=True)
 class Stage:
-    """A run of the training loop over `given` labels or subjects, or over what `authors` wrote."""
+    """A run of the training loop over `given` labels or subjects, or over what `authors` wrote.
+
+    With `relative`, each tensor's learning rate is scaled by its size. T5's differ by three orders of magnitude.
+    """
 
     source: Literal["authors", "given"]
     epochs: int
     learning_rate: float
     examples: int | None = None
     batch: int = 32
+    relative: bool = False
 
     def __post_init__(self) -> None:
         if not (self.epochs and self.batch):
