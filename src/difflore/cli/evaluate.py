@@ -1,7 +1,9 @@
 """`difflore evaluate`"""
 
 import argparse
-from typing import TYPE_CHECKING
+from collections import Counter
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
 
 from difflore.cli import output
 from difflore.cli.arguments import add_json
@@ -9,6 +11,7 @@ from difflore.training.evaluate import evaluate
 
 if TYPE_CHECKING:
     from difflore.training.evaluate_labels import LabelEvaluation
+    from difflore.training.evaluate_subjects import SubjectEvaluation
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -34,7 +37,7 @@ def run(args: argparse.Namespace) -> None:
         if args.json:
             output.print_json(result)
         else:
-            _print_labels(result)
+            _PRINTERS[type(result).__name__](result)
 
 
 def _print_labels(result: "LabelEvaluation") -> None:
@@ -55,3 +58,17 @@ def _print_labels(result: "LabelEvaluation") -> None:
 
 def _interval(ends: list[float]) -> str:
     return f"(95%: {ends[0]:.3f} to {ends[1]:.3f})"
+
+
+def _print_subjects(result: "SubjectEvaluation") -> None:
+    output.print_text(f"{result.set}: {len(result.drafts):,} subjects; overlap with the authors' does not show truth\n")
+    output.print_table(("system", "B-Norm"), ((system, f"{score:.2f}") for system, score in result.b_norm.items()))
+    counts = Counter(draft.language for draft in result.drafts)
+    output.print_text("")
+    output.print_table(
+        ("language", "changes", "BLEU-4"),
+        ((language, str(counts[language]), f"{score:.2f}") for language, score in result.bleu.items()),
+    )
+
+
+_PRINTERS: dict[str, Callable[[Any], None]] = {"LabelEvaluation": _print_labels, "SubjectEvaluation": _print_subjects}

@@ -1,4 +1,4 @@
-"""`difflore.evaluate`: a bundle's scores on labelled sets."""
+"""`difflore.evaluate`: a bundle's scores on test sets."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -6,10 +6,14 @@ from typing import TYPE_CHECKING
 from difflore.errors import needs_extra
 from difflore.files import StrPath
 from difflore.progress import Report, quiet
+from difflore.sources.tables import Row
 from difflore.training.labelled_sets import read_set
 
 if TYPE_CHECKING:
     from difflore.training.evaluate_labels import LabelEvaluation
+    from difflore.training.evaluate_subjects import SubjectEvaluation
+
+    Evaluation = LabelEvaluation | SubjectEvaluation
 
 
 def evaluate(
@@ -19,17 +23,35 @@ def evaluate(
     split: str | None = None,
     plots: StrPath | None = None,
     progress: Report = quiet,
-) -> "list[LabelEvaluation]":
-    """Score the bundle at `model`, or the shipped one, on each set: a table of rows or a mined data set."""
-    with needs_extra("evaluate"):
-        from difflore.training.evaluate_labels import evaluate_labels
-        from difflore.training.plots import plot_evaluation
+) -> "list[Evaluation]":
+    """Score the bundle at `model`, or a shipped one, on each set: a table of rows or a mined data set.
 
-    results = []
+    A set's columns say which task it tests.
+    """
+    results: list[Evaluation] = []
     for path in map(Path, sets):
         rows = read_set(path, split)
         progress(f"scoring {len(rows):,} rows of {path}")
-        results += evaluate_labels(rows, path.resolve().stem, None if clones is None else Path(clones), model)
-    for result in results if plots is not None else ():
-        plot_evaluation(result, Path(plots or ""))
+        with needs_extra("evaluate"):
+            results += _score(rows, path.resolve().stem, None if clones is None else Path(clones), model, plots)
     return results
+
+
+def _score(
+    rows: list[Row], name: str, clones: Path | None, model: StrPath | None, plots: StrPath | None
+) -> "list[Evaluation]":
+    columns = rows[0].fields.keys()
+    if columns & {"reference", "sha"} and not columns & {"type", "category", "label"}:
+        from difflore.training.evaluate_subjects import evaluate_subjects
+
+        return [evaluate_subjects(rows, name, clones, model)]
+
+    from difflore.training.evaluate_labels import evaluate_labels
+
+    results = evaluate_labels(rows, name, clones, model)
+    if plots is not None:
+        from difflore.training.plots import plot_evaluation
+
+        for result in results:
+            plot_evaluation(result, Path(plots))
+    return [*results]

@@ -1,17 +1,22 @@
 """The sets that `evaluate` reads: changes, written out or named by id, each with its right answer."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 
-from difflore.change import Change, split_message
+from difflore.change import Change, FileDiff, Hunk, split_message
+from difflore.diffs.paths import NULL, path_of_sides
 from difflore.errors import DiffloreError, needs_extra
 from difflore.sources import history
 from difflore.sources.git import Repository
 from difflore.sources.records import change_of
 from difflore.sources.tables import Row, read_rows
 from difflore.training.corpus import find_clone
+
+_TOKENISED_FILE = re.compile(r"<nl> mmm (?=\S)")
+_SPACED = re.compile(r" (?=[.,;:()\[\]])|(?<=[.(\[#@]) |(?<=[/*]) (?=[/*])|(?<=[-=!<>&|+]) (?=[=>&|+])|(?<=: :) ")
 
 
 def read_set(path: Path, split: str | None) -> list[Row]:
@@ -41,9 +46,7 @@ def changes_of(rows: list[Row], clones: Path | None, *, headings: bool = False) 
     for name, group in groupby(rows, lambda row: row.text("repo") if _names_commits(row) else None):
         run = list(group)
         if name is None:
-            yield from (
-                found if isinstance(found := row.fields.get("change"), Change) else change_of(row) for row in run
-            )
+            yield from map(_written_out, run)
             continue
         if name and clones is None:
             raise run[0].error(f"it names a commit of {name}; give the folder of clones with --clones")
@@ -52,6 +55,32 @@ def changes_of(rows: list[Row], clones: Path | None, *, headings: bool = False) 
             yield from history.read_commits(repo, [repo.resolve(row.required("sha")) for row in run])
         else:
             yield from (_pull(row, repo) for row in run)
+
+
+def _written_out(row: Row) -> Change:
+    if isinstance(mined := row.fields.get("change"), Change):
+        return mined
+    if " <nl> " in (diff := row.text("diff")) and "\n" not in diff.strip():
+        return Change(id=row.text("sha"), files=tuple(_tokenised_files(diff)))
+    return change_of(row)
+
+
+def _tokenised_files(diff: str) -> Iterator[FileDiff]:
+    """Read MCMD's form, with a space around every symbol, as far as the spacing can be undone."""
+    for section in _TOKENISED_FILE.split(f"<nl> {diff}")[1:]:
+        old, new, *lines = (line.strip() for line in f"{section} <nl>".split("<nl>"))
+        old, new = old.replace(" ", ""), new.removeprefix("ppp").replace(" ", "")
+        marked = [
+            line[0] + _SPACED.sub("", line[1:].strip()) if line[:1] in ("+", "-") else f" {_SPACED.sub('', line)}"
+            for line in lines
+        ]
+        yield FileDiff(
+            path_of_sides(old, new),
+            "added" if old == NULL else "deleted" if new == NULL else "modified",
+            added=sum(line[0] == "+" for line in marked),
+            removed=sum(line[0] == "-" for line in marked),
+            hunks=(Hunk(1, 1, "", "\n".join(marked)),),
+        )
 
 
 def _pull(row: Row, repo: Repository) -> Change:

@@ -1,0 +1,82 @@
+"""Scoring the writer's subjects against their authors', and laying drafts out for blind judging."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import exp, prod
+from pathlib import Path
+from statistics import fmean
+
+from sacrebleu import corpus_bleu
+
+from difflore.change import Change
+from difflore.conventions import strip_prefix
+from difflore.diffs.account import account_of
+from difflore.diffs.edits import by_weight
+from difflore.diffs.languages import language_of
+from difflore.files import StrPath
+from difflore.sources.tables import Row
+from difflore.tasks.subjects import draft_subjects
+from difflore.training.labelled_sets import changes_of
+
+_TOKEN = re.compile(r"[^\W_]+|_|[^\s\w]")
+
+
+@dataclass(frozen=True, slots=True)
+class Draft:
+    id: str
+    language: str
+    subject: str
+    reference: str
+
+
+@dataclass(frozen=True, slots=True)
+class SubjectEvaluation:
+    """`b_norm` is by system: difflore, and any whose outputs the set holds. `bleu` is by language."""
+
+    set: str
+    b_norm: dict[str, float]
+    bleu: dict[str, float]
+    drafts: list[Draft]
+
+
+def b_norm(hypothesis: str, reference: str) -> float:
+    """Sentence BLEU-4 as the commit message literature smooths it, from 0 to 100."""
+    written, wanted = (_TOKEN.findall(text.lower()) for text in (hypothesis, reference))
+    precisions = []
+    for n in range(1, 5):
+        grams, allowed = (Counter(zip(*(words[i:] for i in range(n)), strict=False)) for words in (written, wanted))
+        smoothing = n > 1
+        precisions.append(((grams & allowed).total() + smoothing) / (grams.total() + smoothing or 1))
+    return 100 * float(prod(precisions) ** 0.25) * exp(min(0, 1 - (len(wanted) + 1) / (len(written) + 1)))
+
+
+def author_subject(change: Change) -> str:
+    return strip_prefix(change.title).removesuffix(".")
+
+
+def evaluate_subjects(rows: Sequence[Row], name: str, clones: Path | None, model: StrPath | None) -> SubjectEvaluation:
+    drafts = []
+    for row, change in zip(rows, changes_of(rows, clones, headings=True), strict=True):
+        language = next((language_of(file.path).name for file in by_weight(change.files)), "text")
+        subject = draft_subjects(account_of(change.files), model=model)[0]
+        drafts.append(Draft(change.id, language, subject, row.text("reference") or author_subject(change)))
+    outputs = {"difflore": [draft.subject for draft in drafts]}
+    for system in rows[0].fields.get("outputs", ()):
+        outputs[system] = [row.fields.get("outputs", {}).get(system, "") for row in rows]
+    references = [draft.reference for draft in drafts]
+    return SubjectEvaluation(
+        name,
+        {system: fmean(map(b_norm, subjects, references)) for system, subjects in outputs.items()},
+        {
+            language: _bleu([d for d in drafts if d.language == language])
+            for language in sorted({d.language for d in drafts})
+        },
+        drafts,
+    )
+
+
+def _bleu(drafts: list[Draft]) -> float:
+    references = [[draft.reference for draft in drafts]]
+    return float(corpus_bleu([draft.subject for draft in drafts], references, lowercase=True, force=True).score)
