@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from difflore.tasks.notes.publish import prepend_notes as prepend_notes
     from difflore.tasks.notes.publish import render_notes as render_notes
     from difflore.tasks.notes.release import Release as Release
+    from difflore.tasks.search import Hit as Hit
+    from difflore.tasks.search import search as search
     from difflore.training.evaluate import evaluate as evaluate
     from difflore.training.mine import mine as mine
     from difflore.training.train import train as train
@@ -33,6 +35,7 @@ _HOMES = {
     "Change": "change",
     "DiffloreError": "errors",
     "Finding": "tasks.docs.finding",
+    "Hit": "tasks.search",
     "LLM": "models.llm",
     "Label": "tasks.label",
     "Message": "tasks.message",
@@ -49,6 +52,7 @@ _HOMES = {
     "notes": "tasks.notes",
     "prepend_notes": "tasks.notes.publish",
     "render_notes": "tasks.notes.publish",
+    "search": "tasks.search",
     "train": "training.train",
     "uninstall_hook": "tasks.hook",
 }

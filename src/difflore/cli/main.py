@@ -19,6 +19,7 @@ COMMANDS = {
     "message": "draft a commit message for the staged change, or for commits",
     "hook": "install or uninstall the hook that drafts a message at each commit",
     "notes": "write release notes from the history",
+    "search": "find commits and pull requests in plain language",
     "mine": "turn clones into a Parquet data set",
     "train": "train a model from a recipe",
     "evaluate": "score a model on a labelled set",

@@ -66,6 +66,18 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
             print("".join(text for text, _ in (*cells, row[-1])).rstrip())
 
 
+def print_lines(lines: Iterable[Sequence[tuple[str, str]]]) -> None:
+    """Print lines made of texts and their Rich styles. Rich loads only for a terminal, where each line is cut to fit."""
+    safe = [[(text.translate(_IN_LINE), style) for text, style in line] for line in lines]
+    if not sys.stdout.isatty():
+        sys.stdout.writelines("".join(text for text, _ in line) + "\n" for line in safe)
+        return
+    from rich.console import Console
+    from rich.text import Text
+
+    Console().print(Text("\n").join(Text.assemble(*line) for line in safe), no_wrap=True, overflow="ellipsis")
+
+
 @contextmanager
 def progress(*, every_line: bool = False) -> Iterator[Report]:
     """Show the latest line beside a spinner; in a log, print a line now and then."""

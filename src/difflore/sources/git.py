@@ -83,6 +83,10 @@ class Repository:
         """Return where git keeps `name` (`hooks`, `shallow`), also in a worktree or submodule."""
         return self.path / self.run("rev-parse", "--git-path", name)
 
+    def cache_folder(self) -> Path:
+        """Return where difflore keeps what it can work out again. All worktrees share it."""
+        return self.path / self.run("rev-parse", "--git-common-dir") / "difflore"
+
     @cached_property
     def root(self) -> Path | None:
         """The top of the work tree; None in a bare repository or outside any."""

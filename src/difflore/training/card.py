@@ -7,6 +7,10 @@ _PURPOSE = {
         "Gives the Conventional Commit type and the category of a code change, from its text, its diff or both. "
         "A fine-tuned transformer and a linear model are stacked, then calibrated on the `dev` split."
     ),
+    "embedder": (
+        "Turns search queries and code changes into vectors. It is a table of word vectors, distilled from the base "
+        "model and then tuned so that a subject lands near its change. It ignores word order."
+    ),
     "writer": (
         "Drafts a commit subject from a structured account of a diff. "
         "It is a sequence-to-sequence transformer, meant to run behind difflore's checker."
@@ -16,6 +20,10 @@ _SCORES = {
     "classifier": (
         "Categories on `dev`, with int8 weights and prefixes stripped. Each repository is scored with a calibration "
         "fitted on the others. `sure` means a confidence of 0.9 or more. Tuning used `dev`, so these are optimistic."
+    ),
+    "embedder": (
+        "How authors' titles from `dev` rank their own change, its title hidden, among up to 128 of its repository. "
+        "Taken before quantisation and without the lexical half of search; `difflore evaluate` scores the whole."
     ),
     "writer": "Overlap with the authors' subjects on a sample of `dev`, with int8 weights.",
 }

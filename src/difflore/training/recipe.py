@@ -63,7 +63,7 @@ class ClassifierSettings:
 
 @dataclass(frozen=True, slots=True)
 class Recipe:
-    task: Literal["classifier", "writer"]
+    task: Literal["classifier", "embedder", "writer"]
     base: Base
     stages: tuple[Stage, ...]
     data: Data = Data()

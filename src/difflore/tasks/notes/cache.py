@@ -16,7 +16,7 @@ _SCHEMA = "CREATE TABLE IF NOT EXISTS answers (key TEXT PRIMARY KEY, value TEXT 
 
 
 def cache_path(repo: Repository) -> Path:
-    return repo.path / repo.run("rev-parse", "--git-common-dir") / "difflore" / FILE_NAME
+    return repo.cache_folder() / FILE_NAME
 
 
 def digest(*parts: object) -> str:

@@ -1,0 +1,106 @@
+"""Narrowing a search by path, author, date and category."""
+
+import os
+import posixpath
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date
+from itertools import islice
+
+import numpy as np
+from numpy.typing import NDArray
+
+from difflore.conventions import CATEGORIES
+from difflore.errors import UsageError
+from difflore.files import StrPath
+from difflore.sources.git import Repository
+from difflore.sources.history import read_commits
+from difflore.sources.tables import valid_text
+from difflore.sources.targets import without_ignored
+from difflore.tasks.label import label_changes
+from difflore.tasks.search.ranking import Ranked
+from difflore.tasks.search.store import Store
+
+MAX_LABELLED = 1_000
+
+_LABEL_BATCH = 24
+_PATH_MATCHES = "path = ?1 OR (path > ?1 || '/' AND path < ?1 || '0') OR path GLOB ?1 OR path GLOB ?1 || '/*'"
+
+
+@dataclass(frozen=True, slots=True)
+class Filters:
+    """`paths` start at the top of the repository; `since` and `until` are days in ISO form."""
+
+    category: str | None
+    paths: tuple[str, ...]
+    author: str | None
+    since: str | None
+    until: str | None
+
+
+def read_filters(
+    repo: Repository,
+    category: str | None,
+    paths: StrPath | Sequence[StrPath],
+    author: str | None,
+    since: date | str | None,
+    until: date | str | None,
+) -> Filters:
+    if category not in (None, *CATEGORIES):
+        raise UsageError(f"the category '{category}' is none of {', '.join(CATEGORIES)}")
+    first, last = _day(since), _day(until)
+    if first and last and first > last:
+        raise UsageError(f"no day is both since {first} and until {last}")
+    inside = tuple(_from_top(repo, path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths))
+    return Filters(category, inside, author and valid_text(author).casefold(), first, last)
+
+
+def allowed_entries(store: Store, filters: Filters, owners: NDArray[np.int32]) -> NDArray[np.bool_]:
+    """A commit in a pull request passes by its own paths and author, and by the pull request's date."""
+
+    def having(query: str, *values: object) -> NDArray[np.bool_]:
+        mask = np.zeros(len(owners), np.bool_)
+        mask[store.column(query, *values)] = True
+        return mask
+
+    allowed = owners >= 0
+    if filters.paths:
+        masks = [having(f"SELECT entry FROM paths WHERE {_PATH_MATCHES}", path) for path in filters.paths]
+        allowed &= np.any(masks, axis=0)
+    if filters.author:
+        allowed &= having("SELECT entry FROM entries WHERE instr(author, ?)", filters.author)
+    if filters.since or filters.until:
+        days = filters.since or "", filters.until or "~"
+        allowed &= having("SELECT entry FROM entries WHERE day BETWEEN ? AND ?", *days)[owners]
+    return allowed
+
+
+def passes_paths(store: Store, filters: Filters, path: str) -> bool:
+    query = f"SELECT 1 FROM (SELECT ?2 AS path) WHERE {_PATH_MATCHES}"
+    return not filters.paths or any(store.value(query, pattern, path) for pattern in filters.paths)
+
+
+def in_category(store: Store, repo: Repository, category: str, ranked: Iterable[Ranked]) -> Iterator[Ranked]:
+    """Label changes only as far down the ranking as the caller reads."""
+    candidates = islice(ranked, MAX_LABELLED)
+    while batch := list(islice(candidates, _LABEL_BATCH)):
+        ids = [store.value("SELECT id FROM entries WHERE entry = ?", each.owner) for each in batch]
+        labels = list(label_changes(without_ignored(read_commits(repo, ids), repo)))
+        yield from (each for each, label in zip(batch, labels, strict=True) if label.category == category)
+
+
+def _day(value: date | str | None) -> str | None:
+    try:
+        day = date.fromisoformat(value.strip()) if isinstance(value, str) else value
+    except ValueError as error:
+        raise UsageError(f"'{value}' is not a date; write it as YYYY-MM-DD") from error
+    return day.isoformat()[:10] if day else None
+
+
+def _from_top(repo: Repository, path: StrPath) -> str:
+    """As in git, a path starts at the current folder."""
+    text = os.path.relpath(os.path.realpath(path), repo.path.resolve()) if os.path.isabs(path) else os.fspath(path)  # noqa: PTH117
+    whole = posixpath.normpath(repo.run("rev-parse", "--show-prefix") + (text.replace(os.sep, "/") or "."))
+    if whole.partition("/")[0] == "..":
+        raise UsageError(f"the path '{path}' is outside the repository")
+    return "*" if whole == "." else valid_text(whole)
