@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from difflore.models.llm import LLM as LLM
     from difflore.sources.targets import STAGED as STAGED
     from difflore.sources.targets import Records as Records
+    from difflore.tasks.describe import Description as Description
+    from difflore.tasks.describe import describe as describe
     from difflore.tasks.docs.check import docs as docs
     from difflore.tasks.docs.finding import Finding as Finding
     from difflore.tasks.hook import install_hook as install_hook
@@ -33,6 +35,7 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "Change": "change",
+    "Description": "tasks.describe",
     "DiffloreError": "errors",
     "Finding": "tasks.docs.finding",
     "Hit": "tasks.search",
@@ -42,6 +45,7 @@ _HOMES = {
     "Records": "sources.targets",
     "Release": "tasks.notes.release",
     "STAGED": "sources.targets",
+    "describe": "tasks.describe",
     "docs": "tasks.docs.check",
     "bumped_version": "tasks.notes",
     "evaluate": "training.evaluate",

@@ -16,12 +16,12 @@ def add_json(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON Lines")
 
 
-def add_targets(parser: argparse.ArgumentParser, default: str) -> None:
+def add_targets(parser: argparse.ArgumentParser, default: str, range_is: str = "each change") -> None:
     parser.add_argument(
         "targets",
         nargs="*",
         metavar="TARGET",
-        help="a revision, A..B (each change), A...B (one pull request), a patch file, "
+        help=f"a revision, A..B ({range_is}), A...B (one pull request), a patch file, "
         f"or - for a patch on stdin (default: {default})",
     )
     parser.add_argument("--staged", action="store_true", help="the staged change")

@@ -17,6 +17,7 @@ COMMANDS = {
     "label": "give the category and type of commits, pull requests and patches",
     "docs": "find the docs that changes outdated or left out",
     "message": "draft a commit message for the staged change, or for commits",
+    "describe": "draft a pull request's title and description",
     "hook": "install or uninstall the hook that drafts a message at each commit",
     "notes": "write release notes from the history",
     "search": "find commits and pull requests in plain language",

@@ -1,0 +1,42 @@
+"""`difflore describe`"""
+
+import argparse
+
+from difflore.cli import output
+from difflore.cli.arguments import add_json, add_targets, targets_of
+from difflore.tasks.describe import Describer
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_targets(parser, "the current branch", range_is="as A...B")
+    parser.add_argument(
+        "--base", metavar="BRANCH", help="what the current branch goes into (default: the default branch)"
+    )
+    parser.add_argument("--template", default=True, metavar="NAME", help="one of the repository's templates, or a file")
+    parser.add_argument("--no-template", dest="template", action="store_false", help="use no template")
+    parser.add_argument(
+        "--issue-title",
+        metavar="TEXT",
+        action="append",
+        default=[],
+        help="of an issue that it closes; guides the title",
+    )
+    parser.add_argument("--only", type=str.lower, choices=("title", "body"), help="print just that part")
+    parser.add_argument("--model", metavar="DIR", help="a writer bundle to use in place of the shipped one")
+    add_json(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    describer = Describer(template=args.template, issue_titles=args.issue_title, model=args.model)
+    texts = []
+    for change in describer.read(targets_of(args), args.base):
+        result = describer.describe(change)
+        output.warn_incomplete(result.id, result.incomplete)
+        if args.json:
+            output.print_json(result)
+        texts.append((result.id, getattr(result, args.only) if args.only else f"{result.title}\n\n{result.body}"))
+    if not texts:
+        output.warn("no changes to describe")
+    elif not args.json:
+        named = (f"[{output.short_id(id_)}]\n{text}" if texts[1:] else text for id_, text in texts)
+        output.print_text("\n\n".join(text.rstrip() for text in named))

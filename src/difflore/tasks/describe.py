@@ -1,0 +1,201 @@
+"""A pull request's title and description, from its commits and its diff."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from difflore.change import Change, split_message
+from difflore.config import load_config
+from difflore.conventions import CATEGORY_OF, TYPES
+from difflore.diffs.account import Account, account_of
+from difflore.diffs.roles import role_of
+from difflore.errors import DiffloreError, UsageError
+from difflore.files import StrPath
+from difflore.sources.branches import commits_ahead, default_branch
+from difflore.sources.git import Repository
+from difflore.sources.history import MAX_COMMITS_KEPT
+from difflore.sources.targets import Target, read_targets
+from difflore.sources.templates import read_template
+from difflore.tasks.describing import layout, parts
+from difflore.tasks.describing.candidates import MAX_TITLE
+from difflore.tasks.describing.closing import closed_issues, disarmed
+from difflore.tasks.describing.statements import standing
+from difflore.tasks.describing.title import authors_title, last_resort, styled
+from difflore.tasks.habits import Habits
+from difflore.tasks.label import label_changes
+from difflore.tasks.style import Style
+from difflore.tasks.subjects import draft_body, draft_subjects
+from difflore.tasks.titles import says_nothing
+
+_TWO_DOTS = re.compile(r"(?<!\.)\.\.(?!\.)")
+
+
+@dataclass(frozen=True, slots=True)
+class Description:
+    """`body` is Markdown. `closes` holds the issues that the author said this closes, as they wrote them."""
+
+    id: str
+    title: str
+    body: str
+    category: str
+    type: str
+    closes: list[str]
+    number: int | None = None
+    incomplete: tuple[str, ...] = ()
+
+
+def describe(
+    *targets: Target,
+    repo: StrPath = ".",
+    base: str | None = None,
+    template: StrPath | bool = True,
+    issue_titles: Sequence[str] = (),
+    model: StrPath | None = None,
+) -> list[Description]:
+    """Describe each target as a pull request; with none, the current branch against `base` or the default branch.
+
+    `template` is a file, the name of one of the repository's templates, or False for none. `issue_titles` are those
+    of the issues that the change closes, and help to choose its title. `model` is a writer bundle's folder.
+    """
+    describer = Describer(repo, template=template, issue_titles=issue_titles, model=model)
+    return [describer.describe(change) for change in describer.read(targets, base)]
+
+
+class Describer:
+    """Describes changes with one set of options, which are those of `describe`."""
+
+    def __init__(
+        self,
+        repo: StrPath = ".",
+        *,
+        template: StrPath | bool = True,
+        issue_titles: Sequence[str] = (),
+        model: StrPath | None = None,
+    ) -> None:
+        self._repo = Repository(repo, headings=True)
+        self._config = load_config(self._repo.path)
+        self._habits = Habits(self._repo, self._config.message)
+        self._issue_titles, self._model = issue_titles, model
+        self._template = "" if template is False else read_template(self._repo, None if template is True else template)
+
+    def read(self, targets: Iterable[Target], base: str | None = None) -> Iterator[Change]:
+        """Yield the targets' changes, with each range, and each merge of a long-lived branch, as one."""
+        named = [self._as_one(target) for target in targets]
+        if named and base is not None:
+            raise UsageError("a base goes with the current branch; for another, name BASE...BRANCH")
+        for change in read_targets(named or [self._current_branch(base)], self._repo):
+            if change.kind == "sync" and self._repo.find(change.id):
+                parents = self._repo.commits([change.id])[0].parents
+                yield replace(next(read_targets([f"{parents[0]}...{change.id}"], self._repo)), id=change.id)
+            else:
+                yield change if named else replace(change, branch=self._repo.current_branch())
+
+    def _as_one(self, target: Target) -> Target:
+        if not isinstance(target, str) or not _TWO_DOTS.search(target) or os.path.lexists(self._repo.path / target):
+            return target
+        is_range = all(self._repo.find(end or "HEAD") for end in target.split("..", 1))
+        return _TWO_DOTS.sub("...", target, count=1) if is_range else target
+
+    def _current_branch(self, base: str | None) -> str:
+        self._repo.resolve("HEAD")
+        base = base or default_branch(self._repo)
+        commit, name = self._repo.resolve(base), re.sub("^refs/(?:heads|remotes)/", "", base)
+        if not commits_ahead(self._repo, commit):
+            raise DiffloreError(f"HEAD has no commits that {name} lacks; switch to a branch, or name a target")
+        return f"{base}...HEAD"
+
+    def describe(self, change: Change) -> Description:
+        change = _as_pull(change)
+        messages, words = standing(change.commits), self._own_words(change.body)
+        if not (change.title or change.body or change.commits or change.files):
+            raise DiffloreError(f"{change.id or 'the change'} has no text and no diff to describe")
+        account = account_of(change.files)
+        closes = closed_issues([change.title, words, *messages])
+        said = replace(change, body=words, commits=tuple(messages))
+        title, type_, category = self._title(said, account)
+        in_body = closed_issues([words])
+        sections = {
+            "changes": disarmed(self._changes(messages, account), closes),
+            "tests": disarmed(self._tests(change, account)),
+            "closes": parts.closing_lines([issue for issue in closes if issue not in in_body]),
+        }
+        refresh = bool(change.commits and change.files)  # with less to go on, an earlier description knew more
+        body = layout.with_parts(self._frame(change.body), sections, refresh=refresh, on_top=not change.body)
+        closes = list(dict.fromkeys(closes + closed_issues([layout.part_text(body, "closes")])))
+        return Description(change.id, title, body, category, type_, closes, change.number, _gaps(change))
+
+    @cached_property
+    def _template_lines(self) -> set[str]:
+        return {line.strip() for line in f"{self._template}\n{disarmed(self._template)}".split("\n")} - {""}
+
+    def _own_words(self, body: str) -> str:
+        """What the author wrote: the body less difflore's parts, comments, code and the template's lines."""
+        lines = zip(body.split("\n"), layout.visible(body).split("\n"), strict=True)
+        return "\n".join(
+            "" if line.strip() in self._template_lines else shown.rstrip() for line, shown in lines
+        ).strip()
+
+    def _frame(self, body: str) -> str:
+        """The body inside the template, unless its author, or an earlier run, began from the template."""
+        began = any(line.strip() in self._template_lines and re.search(r"\w", line) for line in body.split("\n"))
+        if began or layout.has_parts(body) or not self._template:
+            return body
+        return layout.with_author_text(disarmed(self._template), body)  # an example such as "Closes #123" would
+
+    def _title(self, change: Change, account: Account) -> tuple[str, str, str]:
+        """Return the title, the type and the category."""
+        own = change.title or (split_message(change.commits[0])[0] if len(change.commit_ids) == 1 else "")
+        if not says_nothing(own) or closed_issues([change.title]):
+            (label,) = label_changes([replace(change, title=own)])
+            return own, label.type, label.category
+        style = self._style(change)
+        room = min(map(style.room, TYPES))
+        chosen = authors_title(change.body, change.commits, change.files, self._issue_titles, room)
+        text, prefix = chosen or (self._draft(account, room) or last_resort(own, change.commits), None)
+        type_ = prefix.type if prefix else next(label_changes([replace(change, title=text)])).type
+        return styled(text, type_, style, prefix) if text else "", type_, CATEGORY_OF[type_]
+
+    def _style(self, change: Change) -> Style:
+        base, is_branch, _ = change.id.partition("...")
+        before = (is_branch and base and self._repo.find(base)) or self._head
+        style = self._habits.style_for(change, before, change.branch)
+        return replace(style, max_length=MAX_TITLE, breaking=any(map(parts.is_breaking, change.commits)))
+
+    @cached_property
+    def _head(self) -> str | None:
+        return self._repo.find("HEAD")
+
+    def _draft(self, account: Account, room: int = MAX_TITLE) -> str:
+        return draft_subjects(account, max_length=min(room, 72), model=self._model)[0] if account.files else ""
+
+    def _changes(self, messages: Sequence[str], account: Account) -> str:
+        telling = [message for message in messages if not says_nothing(split_message(message)[0])]
+        pieces = [parts.quoted(split_message(each)[1]) for each in telling or messages if len(telling or messages) == 1]
+        pieces += parts.commit_groups(telling)
+        if account.files and (len(telling) <= 1 or 2 * len(telling) <= len(messages)):
+            bullets = draft_body(account) or ([] if telling else [self._draft(account)])
+            pieces.append(parts.drafted("In the diff" if telling else "Changes", bullets))
+        return "\n\n".join(filter(None, [*pieces, parts.file_groups(account.files)]))
+
+    def _tests(self, change: Change, account: Account) -> str:
+        sees_all = not change.incomplete and not self._config.ignore
+        changes_code = any(role_of(file.path) == "source" for file in change.files)
+        return parts.tests_touched(account) or "No test files changed." * (sees_all and changes_code)
+
+
+def _as_pull(change: Change) -> Change:
+    """A commit's message is plain text and not a description in Markdown, so it counts only as a commit."""
+    change = replace(change, body=re.sub(r"\r\n?", "\n", change.body))
+    message = f"{change.title}\n\n{change.body}".strip()
+    if change.kind in ("commit", "patch") and change.author and message and not change.commits:
+        return replace(change, title="", body="", commits=(message,), commit_ids=(change.id,))
+    if len(change.commits) == 1 and split_message(change.commits[0]) == (change.title, change.body):
+        return replace(change, title="", body="", commit_ids=(change.id,))
+    return change
+
+
+def _gaps(change: Change) -> tuple[str, ...]:
+    cut = len(change.commits) == MAX_COMMITS_KEPT < len(change.commit_ids)
+    return change.incomplete + (f"only its first {MAX_COMMITS_KEPT} commit messages were read",) * cut

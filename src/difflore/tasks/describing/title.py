@@ -1,0 +1,65 @@
+"""A pull request's title: the best of the author's own statements, or else a draft from the diff."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from difflore.change import FileDiff, split_message
+from difflore.conventions import Prefix, parse_prefix
+from difflore.diffs.roles import role_of
+from difflore.models.title_input import Candidate
+from difflore.tasks.describing.candidates import MAX_TITLE, SCOPE, candidates_of
+from difflore.tasks.describing.statements import statements_of
+from difflore.tasks.style import Style
+from difflore.tasks.titles import clean_title, says_nothing
+
+_SMALL_LINES = 20
+_HOUSEKEEPING = re.compile(
+    r"(?:\w+ ){0,2}(?:typos?|lint\w*|format\w*|whitespace|style|spelling|changelog|tests?|build|ci|imports?|docs)$",
+    re.IGNORECASE,
+)
+
+
+def authors_title(
+    description: str, messages: Sequence[str], files: Sequence[FileDiff], issue_titles: Sequence[str], room: int
+) -> tuple[str, Prefix | None] | None:
+    """Return the statement that best names the change, and its commit's prefix; None if the diff should speak."""
+    statements = statements_of(description, messages, issue_titles)
+    candidates = [each for each in candidates_of(statements) if len(each.text) <= room]
+    if _miss_the_point(candidates, messages, files):
+        return None
+    if not candidates:
+        return None if files or not statements else (_shortened(statements[0].text, room), None)
+    from difflore.models.title_ranker import load_ranker
+
+    best = load_ranker().best(candidates, statements) if candidates[1:] else candidates[0]
+    origin = best.statement
+    return best.text, None if origin.source == "description" else parse_prefix(messages[origin.commit])
+
+
+def _miss_the_point(candidates: Sequence[Candidate], messages: Sequence[str], files: Sequence[FileDiff]) -> bool:
+    """Whether the work is in commits that say nothing, as in "wip", "wip", "fix typo"."""
+    lines = sum(file.added + file.removed for file in files if role_of(file.path) == "source")
+    silent = any(says_nothing(split_message(message)[0]) for message in messages)
+    return silent and lines > _SMALL_LINES and all(_HOUSEKEEPING.match(each.text) for each in candidates)
+
+
+def _shortened(text: str, room: int) -> str:
+    return text if len(text) <= room else f"{text[: room - 3].rpartition(' ')[0] or text[: room - 3]}..."
+
+
+def last_resort(title: str, messages: Sequence[str]) -> str:
+    """With no diff and no statement, even a title that says nothing is better than an invented one."""
+    return _shortened(clean_title(title or (split_message(messages[0])[0] if messages else "")), MAX_TITLE)
+
+
+def styled(text: str, type_: str, style: Style, prefix: Prefix | None) -> str:
+    """Dress a title as the repository does, without saying its scope or ticket twice, and without cutting it."""
+    if style.ticket and style.ticket.id in text:
+        style = replace(style, ticket=None)
+    if SCOPE.match(text):
+        style = replace(style, scope="", capital=style.capital and text[0].isupper())
+    elif prefix and prefix.scope and style.scheme == "conventional":
+        style = replace(style, scope=prefix.scope.strip())
+    dots = "..." if text.endswith("...") and not style.ticket else ""
+    return replace(style, stop=False, max_length=len(text) + MAX_TITLE).subject(text, type_) + dots
