@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import replace
 
 from difflore.change import Change, FileDiff, Hunk
+from difflore.diffs.patch import MAX_LINE_LENGTH
 from difflore.tasks.docs.project import Project, Reader
 from difflore.tasks.docs.removals import declares_names
 
@@ -42,5 +43,8 @@ def _rebuilt(file: FileDiff, old: str, new: str) -> FileDiff:
     before, after = Counter(old.split("\n")), Counter(new.split("\n"))
     changed = (("-", before - after), ("+", after - before))
     return replace(
-        file, hunks=tuple(Hunk(1, 1, "", "\n".join(mark + line for line in lines)) for mark, lines in changed)
+        file,
+        hunks=tuple(
+            Hunk(1, 1, "", "\n".join(mark + line[:MAX_LINE_LENGTH] for line in lines)) for mark, lines in changed
+        ),
     )

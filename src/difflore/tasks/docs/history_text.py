@@ -7,6 +7,7 @@ from difflore.diffs.roles import role_of
 _PAGE = re.compile(
     r"change-?_?logs?|(?<![a-z])(?:changes|history|news|releases?[-_ ]?notes?|relnotes|releases|what-?_?s[-_]?new"
     r"|migrat(?:e|ing|ion)|upgrad(?:e|ing)|deprecat\w+|breaking|blog|posts|announce\w*|archived?|legacy|roadmap|todo"
+    r"|comparisons?"
     r"|adrs?|decisions?|rfcs?|proposals?|plans|postmortems?|versioned_docs|changesets?)(?![a-z])"
     r"|(?<![a-z\d])v?\d+\.(?:\d+|x)(?![a-z])|/v\d+\.\w+$|(?:19|20)\d\d-\d\d-\d\d"
 )

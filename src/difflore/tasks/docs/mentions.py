@@ -10,7 +10,7 @@ from difflore.tasks.docs.names import Name, is_compound
 
 _SILENCED = "difflore: ignore"
 _ADDRESS = re.compile(r"\w+://[^\s)>\]\"'`]+|\]\([^\s)]*\)|(?:href|src|id|name)=\"[^\"]*\"")
-_SPAN = re.compile(r"(`+).+?\1|<code>.*?</code>|^\s*(?:\.\. [\w:]+::|:::) .*|\+[\w.()]+\+")
+_SPAN = re.compile(r"(`+).+?\1|<code>.*?</code>|^\s*(?:\.\. [\w:]+::|:::) .*|\+[\w.()]+\+|\*\*[\w.]+\*\*")
 _DECLARES = r"\b(?:class|def|fn|fun|func|function|interface|struct|enum|trait|object|record|type|const|let|var|val|as)"
 
 
@@ -31,7 +31,7 @@ def current_passages(path: str, text: str) -> list[Passage]:
 def pattern_of(name: str) -> re.Pattern[str]:
     if "-" in name:
         return re.compile(rf"(?<![\w-]){re.escape(name)}(?![\w-])")
-    return re.compile(rf"(?<![\w$])(?<!\w-){re.escape(name)}(?!\w|-\w)")
+    return re.compile(rf"(?<![\w$])(?<!\w-){re.escape(name)}(?!\w|-\w|\.(?:cmd|sh|md|html|ya?ml|txt)\b)")
 
 
 def mentions(name: Name, path: str, text: str) -> Iterator[int]:
@@ -49,16 +49,24 @@ def mentions(name: Name, path: str, text: str) -> Iterator[int]:
 
 
 def _uses(name: Name, pattern: re.Pattern[str], line: str, code: bool) -> bool:
-    marked = line if code else " ".join(span[0] for span in _SPAN.finditer(line))
+    """The less sure it is that the name was the project's own, the more the line must look like a use of it."""
+    text = re.escape(name.text)
+    spans = [span[0] for span in _SPAN.finditer(line)]
     if name.kind == "option":
         return bool(pattern.search(line))
-    if is_compound(name.text):
-        return bool(pattern.search(marked if "-" in name.text or "." in name.text else line))
-    if not code:
-        return bool(pattern.search(marked))
-    return bool(re.search(rf"(?<![\w-]){re.escape(name.text)}[(<]|(?:\.|::|import ){re.escape(name.text)}\b", line))
+    if not is_compound(name.text):
+        if not name.public:
+            return False
+        if code:
+            return name.text[0].isupper() and bool(re.search(rf"\b{text}[(<]|(?:\.|::|import ){text}\b", line))
+        return any(re.search(rf"(?:[`>]|\w\.|:: ?){text}(?:[(`<]|$)|\.{text}\(", span) for span in spans)
+    if name.public and name.kind != "setting":
+        return bool(pattern.search(line))
+    if code:
+        is_key = re.search(rf"""(?:\.|::|--|-D|["']){text}\b|\b{text}["']? ?[:=](?!=)""", line)
+        return bool(pattern.search(line) and (is_key or name.text.isupper()))
+    return bool(pattern.search(" ".join(spans)) or re.fullmatch(rf"[\W\d]*(?:[\w.]+\.)?{text}\W*", line))
 
 
 def _is_example_name(name: Name, code: str) -> bool:
-    text = re.escape(name.text)
-    return bool(re.search(rf"(?<!override ){_DECLARES} {text}\b", code))
+    return bool(re.search(rf"(?<!override ){_DECLARES} (?:mut )?{re.escape(name.text)}\b", code))

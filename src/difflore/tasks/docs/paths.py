@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from urllib.parse import unquote
 
 from difflore.change import Change
+from difflore.diffs.languages import language_of
 from difflore.diffs.roles import role_of
 from difflore.tasks.docs.finding import Finding
 from difflore.tasks.docs.mentions import current_passages
@@ -16,9 +17,9 @@ from difflore.tasks.docs.survivors import absent
 
 _PATH = re.compile(r"(?:\w+://)?[\w.%@+/-]*[\w/]")
 _LINK_START = re.compile(r"(?:\]\(<?|\]: +|(?:href|src)=[\"']|(?:include|image|figure)::? ?|link:|xref:|` ?<)$")
-_ON_FORGE = re.compile(
-    r"\w+://[^/]+/[^/]+/(?P<project>[^/]+)/(?:-/)?(?:blob|tree|raw)/(?:main|master|HEAD)/(?P<path>.+)"
-)
+_FOR_CONTRIBUTORS = re.compile(r"contribut|building|hacking|releasing|maintain|developing", re.I)
+_WORKFLOW = re.compile(r"/actions/workflows/([\w.-]+)$")
+_ON_FORGE = re.compile(r"\w+://[^/]+/[^/]+/[^/]+/(?:-/)?(?:blob|tree|raw)/(?:main|master|HEAD)/(?P<path>.+)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,29 +89,36 @@ def _references(
     for passage in current_passages(page, text) if names else ():
         for number, line in enumerate(passage.lines, passage.line):
             for match in _PATH.finditer(line) if any(name in line for name in names) else ():
-                written = unquote(match[0]).rstrip("/")
+                written = unquote(match[0]).rstrip("/").removesuffix("/badge.svg")
                 linked = not passage.code and bool(_LINK_START.search(line[: match.start()][-12:]))
                 for move in gone.get(posixpath.basename(written), ()):
                     if _leads_to(move, written, page, linked):
                         yield page, number, written, move, True
-                    elif not linked and _spells(move, written.removeprefix("./"), listing):
+                    elif not linked and _spells(move, written.removeprefix("./"), page, listing):
                         yield page, number, written.removeprefix("./"), move, False
+                        break
 
 
 def _leads_to(move: Move, written: str, page: str, linked: bool) -> bool:
+    if workflow := _WORKFLOW.search(written):
+        return move.old == f".github/workflows/{workflow[1]}"
     if address := _ON_FORGE.fullmatch(written):
         return address["path"] == move.old and "/" in move.old
     target = posixpath.normpath(posixpath.join("/", posixpath.dirname(page), written))
     return linked and target == f"/{move.old}"
 
 
-def _spells(move: Move, written: str, listing: str) -> bool:
+def _spells(move: Move, written: str, page: str, listing: str) -> bool:
     """Whether text that is no link can only mean the old path."""
     if not f"/{move.old}".endswith(f"/{written}") or f"/{written}/" in listing:
         return False
-    if "/" in written:
-        return move.kind == "file" or written == move.old
-    # A bare name such as setup.py or .travis.yml is as likely to mean a file of the reader's.
-    stem, dot, _ = written.rpartition(".")
-    own = role_of(move.old) in ("source", "test", "docs", "example")
-    return move.kind == "file" and own and bool(dot) and (is_compound(stem) or written == move.old)
+    whole = written == move.old
+    if move.kind == "folder":
+        return whole and "/" in written
+    # Tutorials tell of the reader's own setup.py, workflows and src/locales/en.po.
+    stem, dot, _ = posixpath.basename(written).rpartition(".")
+    role = role_of(move.old)
+    if whole and (dot or "/" in written):
+        return role not in ("ci", "build", "config", "lock") or bool(_FOR_CONTRIBUTORS.search(page))
+    is_code = role in ("source", "test") and bool(language_of(move.old).definitions)
+    return is_code and (is_compound(stem) or "/" in written)

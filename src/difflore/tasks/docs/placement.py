@@ -5,10 +5,11 @@ from collections import Counter
 from functools import cached_property
 from math import log
 
-from difflore.diffs.languages import language_of
+from difflore.diffs.edits import Line
+from difflore.diffs.patch import MAX_LINE_LENGTH
 from difflore.diffs.symbols import split_words, stem
 from difflore.tasks.docs.markup import read_passages
-from difflore.tasks.docs.names import Name, declared_names, is_compound
+from difflore.tasks.docs.names import Name, is_compound, names_by_line
 from difflore.tasks.docs.project import Project, vocabulary, words_of
 
 _ABOUT_THE_PROJECT = ("contributing", "code_of_conduct", "security", "authors", "agents", "claude", ".github/")
@@ -55,9 +56,9 @@ class Placer:
 
     def _declared_in(self, source: str) -> set[Name]:
         if source not in self._neighbours:
-            language = language_of(source)
-            lines = (line.strip() for _, text in self.project.read([source]) for line in text.split("\n"))
-            names = (name for line in lines for name in declared_names(line, language))
+            raw = (line for _, text in self.project.read([source]) for line in text.split("\n"))
+            lines = (Line(line.strip()[:MAX_LINE_LENGTH], len(line) - len(line.lstrip()), False) for line in raw)
+            names = (name for _, names in names_by_line(lines, source) for name in names)
             self._neighbours[source] = {name for name in names if name.public or name.kind == "setting"}
         return self._neighbours[source]
 

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 
 from difflore.change import Change, FileDiff
-from difflore.diffs.edits import Block, FileEdits, read_edits
+from difflore.diffs.edits import Block, FileEdits, Line, read_edits
 from difflore.diffs.languages import language_of
 from difflore.diffs.roles import role_of
-from difflore.tasks.docs.names import Name, as_option, declared_names
+from difflore.diffs.symbols import split_words
+from difflore.tasks.docs.names import Name, as_option, names_by_line
 
 _ALL_LINES = 10**9
 _MAX_COMPARED = 60
@@ -21,7 +22,9 @@ class Removal:
     """A name that left one file. It may well live on in another."""
 
     name: Name
-    edits: FileEdits
+    source: str
+    line: str
+    block: Block
     change: str
 
 
@@ -39,42 +42,47 @@ def whole_edits(file: FileDiff) -> FileEdits:
 
 def removed_names(change: Change) -> Iterator[Removal]:
     for file in change.files:
-        if file.removed and declares_names(file.path):
-            edits = whole_edits(file)
-            for line in edits.old.code:
-                for name in declared_names(line, edits.language):
-                    yield Removal(name, edits, change.id)
-                    if name.kind in ("setting", "parameter") and "." not in name.text and not name.text.isupper():
-                        yield Removal(Name(as_option(name.text), "option", False, False), edits, change.id)
+        if not (file.removed and declares_names(file.path)):
+            continue
+        edits = whole_edits(file)
+        removed = set(edits.old.code)
+        for block in edits.blocks:
+            for line, names in names_by_line(block.removed, file.path, "".join(block.above[-1:])):
+                for name in _with_options(names) if line.text in removed else ():
+                    yield Removal(name, file.path, line.text, block, change.id)
 
 
 def new_name(removal: Removal) -> str | None:
-    """Return the name that took the old one's place on an otherwise similar line."""
-    rivals = [pair for block in removal.edits.blocks for pair in _rivals(removal, block)]
-    likeness, name = max(rivals, default=(0.0, None))
-    return name if likeness >= 1.3 else None
+    """Return the name that took the old one's place: a like name on a like line, or any on the same line."""
+    old, block = removal.name, removal.block
+    known = {name.text for _, names in _named(block.removed, removal) for name in names}
+    alone = len(block.removed) == len(block.added) == 1
+    telling = any(map(str.isalpha, _without(old, removal.line)))  # unlike a bare entry of a list
+    rivals = []
+    for line, names in _named(block.added[:_MAX_COMPARED], removal):
+        for name in names:
+            if (name.kind, name.derived) == (old.kind, old.derived) and name.text not in known:
+                frame = _likeness(_without(old, removal.line), _without(name, line.text))
+                spelling = _likeness(old.text.lower().lstrip("-"), name.text.lower().lstrip("-"))
+                if (frame >= 0.7 and spelling >= (0.55 if telling else 0.7)) or (alone and telling and frame >= 0.9):
+                    rivals.append((frame + spelling, name.text))
+    return max(rivals)[1] if rivals else None
 
 
-def _rivals(removal: Removal, block: Block) -> Iterator[tuple[float, str]]:
-    old, edits = removal.name, removal.edits
-    before = "\n".join(line.text for line in block.removed)
+def _with_options(names: list[Name]) -> Iterator[Name]:
+    for name in names:
+        yield name
+        if name.kind in ("setting", "parameter") and "." not in name.text and not name.text.isupper():
+            yield Name(as_option(name.text), "option", public=False, derived=True)
 
-    def names(line: str) -> Iterator[tuple[str, str]]:
-        for name in declared_names(line, edits.language):
-            if name.kind == old.kind:
-                yield name.text, name.text
-            elif old.kind == "option" and not old.spelled and name.kind in ("setting", "parameter"):
-                yield name.text, as_option(name.text)
 
-    olds = [(line.text, raw) for line in block.removed for raw, text in names(line.text) if text == old.text]
-    for old_line, old_raw in olds[:1]:
-        # A line that alone replaces another is likelier its successor than one of many.
-        alone = 0.3 if len(block.removed) == len(block.added) == 1 else 0.0
-        for line in block.added[:_MAX_COMPARED]:
-            for raw, text in () if line.comment else names(line.text):
-                if not re.search(rf"(?<![\w-]){re.escape(raw)}(?![\w-])", before):
-                    frame = _likeness(old_line.replace(old_raw, ""), line.text.replace(raw, ""))
-                    yield frame + _likeness(old_raw.lower(), raw.lower()) + alone * (frame == 1), text
+def _named(lines: list[Line], removal: Removal) -> Iterator[tuple[Line, Iterator[Name]]]:
+    above = "".join(removal.block.above[-1:])
+    return ((line, _with_options(names)) for line, names in names_by_line(lines, removal.source, above))
+
+
+def _without(name: Name, line: str) -> str:
+    return re.sub("[-_]?".join(map(re.escape, split_words(name.text))), "", line, flags=re.I)
 
 
 def _likeness(one: str, other: str) -> float:

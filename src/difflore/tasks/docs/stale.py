@@ -18,7 +18,7 @@ def stale_names(removals: Iterable[Removal], project: Project) -> Iterator[Findi
             surest[removal.name.text] = removal
     pages = _pages_naming(surest, project) if surest else {}
     suspects = [surest[text] for text in pages]
-    gone = absent((each.name for each in suspects), project, {each.edits.file.path for each in suspects})
+    gone = absent((each.name for each in suspects), project, {each.source for each in suspects})
     for removal in suspects:
         name = removal.name
         if name not in gone:
@@ -26,7 +26,7 @@ def stale_names(removals: Iterable[Removal], project: Project) -> Iterator[Findi
         places = [(page, line) for page in pages[name.text] for line in mentions(name, page, project.pages[page])]
         successor = _successor(removal, surest, project) if places else None
         for page, line in places:
-            yield Finding(page, line, name.text, "stale", name.kind, removal.edits.file.path, removal.change, successor)
+            yield Finding(page, line, name.text, "stale", name.kind, removal.source, removal.change, successor)
 
 
 def _sureness(removal: Removal) -> tuple[bool, bool]:

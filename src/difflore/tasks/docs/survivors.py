@@ -32,13 +32,15 @@ def _spellings(name: Name) -> Iterator[str]:
     if name.kind == "option":
         for each in {bare, bare.removeprefix("no-")}:
             yield from (f"--{each}", f"--[no-]{each}", f'"{each}"', f"'{each}'")
-            if not name.spelled:
+            if name.derived:
                 yield from _styles(each)
     elif name.kind in ("setting", "parameter"):
         yield from _styles(bare)
         if name.text.isupper() and bare.count("_") > 1:  # a variable's prefix is often added at run time
             yield from _styles(bare.partition("_")[2])
-        if "." in bare:  # and so is a key's section
+            if bare.count("_") > 2:  # or its suffix
+                yield from _styles(bare.partition("_")[2].rpartition("_")[0])
+        if "." in bare:  # or a key's section
             yield bare.rpartition(".")[2]
 
 

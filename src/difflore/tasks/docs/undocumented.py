@@ -10,7 +10,7 @@ from difflore.diffs.edits import FileEdits
 from difflore.tasks.docs.cut_diffs import sides
 from difflore.tasks.docs.finding import Finding
 from difflore.tasks.docs.mentions import pattern_of
-from difflore.tasks.docs.names import Name, declared_names
+from difflore.tasks.docs.names import Name, names_by_line
 from difflore.tasks.docs.placement import Placer
 from difflore.tasks.docs.project import Project, vocabulary, words_of
 from difflore.tasks.docs.removals import declares_names, whole_edits
@@ -59,23 +59,19 @@ def _public_names(edits: FileEdits) -> Iterator[Name]:
     fresh = set(edits.new.code)
     for block in edits.blocks:
         outer: int | None = None
-        previous = ""
-        for line in (line for line in block.added if line.text and not line.comment):
+        for line, names in names_by_line(block.added, edits.file.path, "".join(block.above[-1:])):
             if outer is not None and line.indent <= outer and line.text[0] not in "{)":
                 outer = None
-            for name in declared_names(line.text, edits.language) if line.text in fresh else ():
+            for name in names if line.text in fresh else ():
                 if name.kind in ("option", "setting"):
                     yield from [name] if name.public else ()
                 elif name.text in edits.new.definitions and outer is None:
                     outer = line.indent if name.kind in _CONTAINERS or name.kind == "function" else None
-                    if name.public and _is_offered(f"{previous} {line.text}", line.indent, edits):
+                    if name.public and _is_offered(line.text, line.indent, edits):
                         yield name
-            previous = line.text if line.text.startswith("@") else ""
 
 
 def _is_offered(declaration: str, indent: int, edits: FileEdits) -> bool:
-    if "override" in declaration.lower():
-        return False
     if edits.language.name in ("javascript", "typescript"):
         return "export" in declaration or (indent > 0 and not re.search(r"\b(?:const|let|var|function) ", declaration))
     return edits.language.name != "shell"
