@@ -33,6 +33,7 @@ def bare(tmp_path_factory):
     subprocess.run(
         [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder], cwd=HERE.parent, check=True
     )
+    (folder / "set.csv").write_text("title,type\nMend a crash,fix\n")
     venv.create(folder / "env", symlinks=True)
     site = Path(sysconfig.get_path("purelib", "venv", {"base": folder / "env"}))
     with ZipFile(*folder.glob("*.whl")) as wheel:
