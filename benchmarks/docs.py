@@ -113,7 +113,7 @@ def main() -> None:
             time_clone(clone)
         elif args.job == "replay":
             args.folder.mkdir(parents=True, exist_ok=True)
-            replay(clone.resolve(), args.commits, args.folder)
+            replay(clone.absolute(), args.commits, args.folder)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,72 @@
+"""New public names that no page mentions."""
+
+import pytest
+
+import difflore
+
+EXPORT = "def export_json(rows):\n    pass\n"
+PAGES = {
+    "README.md": "# Tool\n\nIt keeps rows.\n",
+    "docs/saving.md": "# Saving\n\nSome words.\n\nCall `export_json`.\n",
+    "docs/command.md": "# Command\n\n`--verbose` says more.\n",
+    "docs/proxies.md": "# Proxies\n\nA proxy is read from the system.\n",
+}
+FLAG = 'parser.add_argument("--verbose")\n'
+
+
+@pytest.fixture
+def project(repo):
+    repo.commit("Start", {"lib/out.py": EXPORT, "lib/main.py": FLAG, **PAGES})
+    return repo
+
+
+def found(repo, target="HEAD"):
+    return [(each.symbol, each.path, each.line) for each in difflore.docs(target, repo=repo.path)]
+
+
+def test_each_name_goes_to_its_likeliest_page(project, cli):
+    files = {
+        "lib/out.py": f"{EXPORT}\n\ndef write_csv(rows):\n    pass\n",
+        "lib/main.py": f'{FLAG}parser.add_argument("--colour")\n',
+        "lib/net.py": "class ProxyPool:\n    def take(self):\n        pass\n",
+        "CHANGELOG.md": "- Add `write_csv`\n",
+    }
+    project.commit("feat: add three things", files)
+    assert found(project) == [
+        ("--colour", "docs/command.md", 3),
+        ("ProxyPool", "docs/proxies.md", 3),
+        ("write_csv", "docs/saving.md", 5),
+    ]
+    result = cli("-C", project.path, "docs", "--github")
+    assert (result.code, result.out.count("::notice file=docs/")) == (0, 3)
+
+
+@pytest.mark.parametrize(
+    ("title", "files"),
+    [
+        ("fix: close files", {"lib/b.py": "def write_csv(): ...\n"}),
+        ("feat: csv", {"lib/b.py": "def _write_csv():\n    def inner(): ...\n"}),
+        ("feat: csv", {"tests/test_b.py": "def write_csv(): ...\n", "lib/internal/b.py": "def write_tsv(): ...\n"}),
+        ("feat: csv", {"lib/b.js": "function writeCsv() {\n}\n"}),
+        ("feat: csv", {"lib/b.py": "def write_csv(): ...\n", "docs/csv.adoc": "Use `write_csv`.\n"}),
+        ("feat: csv", {"lib/b.py": "def write_csv(): ...\n", "docs/api.rst": ".. automodule:: lib.b\n"}),
+    ],
+)
+def test_what_needs_no_page(project, title, files):
+    project.commit(title, files)
+    assert found(project) == []
+
+
+def test_a_name_that_moved_or_went_again_is_not_new(project):
+    start = project.commit("Add", {"lib/a.py": "def old_hand(): ...\n"})
+    project.commit(
+        "feat: csv", {"lib/a.py": "\n", "lib/b.py": "def old_hand(x): ...\ndef brief(): ...\ndef kept(): ...\n"}
+    )
+    project.commit("fix: drop one", {"lib/b.py": "def old_hand(x): ...\ndef kept(): ...\n"})
+    assert [each[0] for each in found(project, f"{start}..HEAD")] == ["kept"]
+
+
+def test_the_classifier_finds_features_without_a_prefix(project):
+    code = 'def export_csv(rows, path):\n    """Write rows as CSV."""\n    csv.writer(path).writerows(rows)\n'
+    project.commit("Add support for exporting rows as CSV", {"lib/out.py": f"{EXPORT}\n\n{code}"})
+    assert found(project) == [("export_csv", "docs/saving.md", 5)]
