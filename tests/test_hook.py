@@ -157,7 +157,7 @@ def test_installed_where_git_looks(repo, tmp_path, monkeypatch, layout):
     monkeypatch.setenv("GIT_EDITOR", "true")
     repo.commit("Start the shop", BEFORE)
     if layout == "worktree":
-        repo.git("worktree", "add", "-q", tmp_path / "my tree")
+        repo.git("worktree", "add", "-q", "--detach", tmp_path / "my tree")
         repo = Repo(tmp_path / "my tree")
     elif layout == "submodule":
         outer = Repo.create(tmp_path / "outer")

@@ -6,7 +6,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from test_message import draft
 
-from difflore import LLM, DiffloreError
+from difflore import LLM, DiffloreError, describe
 from difflore.models.llm import LLMError, user_llm
 
 KEY = "sk-test-0123456789"
@@ -67,7 +67,7 @@ def test_the_llm_sees_the_change_and_its_answer_gets_the_style(staged, server):
     assert (request["path"], request["model"]) == ("/v1/chat/completions", "tiny")
     assert request["authorization"] == f"Bearer {KEY}"
     shown = "\n".join(each["content"] for each in request["messages"])
-    for part in ("+    return price * rate", "new function apply_discount", "spring sale", "feat: <subject>"):
+    for part in ("+    return price * rate", "new function apply_discount", "spring sale", "fix: <subject>"):
         assert part in shown
     assert "secret" not in shown
     assert "+locked-line" not in shown
@@ -124,6 +124,18 @@ def test_a_failure_is_told_and_the_built_in_writer_drafts(staged, server, status
     assert said in notice
     assert KEY[:12] not in notice
     assert len(server.requests) == 1
+
+
+def test_describe_asks_it_too_and_falls_back(staged, server):
+    staged.git("switch", "-qc", "topic")
+    staged.commit("wip")
+    server.replies = [(200, completion("Let carts take a discount\n\n- scale the price")), (503, {})]
+    (asked,) = describe("main...topic", repo=staged.path, llm=LLM(server.url))
+    assert asked.title == f"{asked.type}: let carts take a discount"
+    assert "cale the price" in asked.body
+    (fallen,) = describe("main...topic", repo=staged.path, llm=LLM(server.url))
+    assert fallen.title == describe("main...topic", repo=staged.path)[0].title
+    assert "503" in fallen.incomplete[0]
 
 
 def test_a_server_that_is_down():

@@ -4,6 +4,7 @@ import argparse
 
 from difflore.cli import output
 from difflore.cli.arguments import add_json, add_targets, targets_of
+from difflore.cli.llm import add_llm, llm_of
 from difflore.tasks.describe import Describer
 
 
@@ -23,11 +24,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--only", type=str.lower, choices=("title", "body"), help="print just that part")
     parser.add_argument("--model", metavar="DIR", help="a writer bundle to use in place of the shipped one")
+    add_llm(parser)
     add_json(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    describer = Describer(template=args.template, issue_titles=args.issue_title, model=args.model)
+    describer = Describer(template=args.template, issue_titles=args.issue_title, model=args.model, llm=llm_of(args))
     texts = []
     for change in describer.read(targets_of(args), args.base):
         result = describer.describe(change)

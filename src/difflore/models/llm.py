@@ -23,10 +23,6 @@ _TUNING = re.compile(r"max_tokens|temperature")
 class LLMError(DiffloreError):
     """The endpoint gave no answer. The message never holds the key."""
 
-    @property
-    def notice(self) -> str:
-        return f"{self}; used the built-in writer"
-
 
 @dataclass(frozen=True, slots=True)
 class LLM:
@@ -51,7 +47,7 @@ class LLM:
         return f"the LLM at {urlsplit(self.url).netloc}"
 
     def ask(self, instructions: str, material: str, examples: Iterable[tuple[str, str]] = ()) -> str:
-        """Return the model's answer, without its reasoning, or raise LLMError. An example is material and its answer."""
+        """Return the model's answer, without its reasoning, or raise LLMError. Examples pair material with answers."""
         turns = [turn for example in examples for turn in zip(("user", "assistant"), example, strict=True)]
         messages = [
             {"role": role, "content": text} for role, text in [("system", instructions), *turns, ("user", material)]
@@ -121,6 +117,10 @@ class LLM:
         return text.replace(self.key, "[key]") if len(self.key) > 6 else text
 
 
+# What a task's `llm` may be: an endpoint, False for none, or None for the user's own setting.
+LLMChoice = LLM | Literal[False] | None
+
+
 def _is_web_address(url: str) -> bool:
     try:
         parts = urlsplit(url)
@@ -171,14 +171,6 @@ def user_llm(url: str = "", model: str = "") -> LLM | None:
         raise UsageError("DIFFLORE_LLM_TIMEOUT must be a number of seconds") from error
     key = os.environ.get(table.key_env, "").strip() or _variable("KEY")
     return LLM(url, model or _variable("MODEL") or table.model, key, timeout, table.max_tokens)
-
-
-LLMChoice = LLM | Literal[False] | None
-
-
-def chosen_llm(choice: LLMChoice) -> LLM | None:
-    """Resolve a task's `llm` argument: an endpoint, False for none, or None for the user's own setting."""
-    return user_llm() if choice is None else choice or None
 
 
 def _variable(name: str) -> str:

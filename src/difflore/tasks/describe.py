@@ -13,6 +13,7 @@ from difflore.diffs.account import Account, account_of
 from difflore.diffs.roles import role_of
 from difflore.errors import DiffloreError, UsageError
 from difflore.files import StrPath
+from difflore.models.llm import LLMChoice
 from difflore.sources.branches import commits_ahead, default_branch
 from difflore.sources.git import Repository
 from difflore.sources.history import MAX_COMMITS_KEPT
@@ -25,6 +26,7 @@ from difflore.tasks.describing.statements import standing
 from difflore.tasks.describing.title import authors_title, last_resort, styled
 from difflore.tasks.habits import Habits
 from difflore.tasks.label import label_changes
+from difflore.tasks.llm_writer import Draft, LLMWriter
 from difflore.tasks.style import Style
 from difflore.tasks.subjects import draft_body, draft_subjects
 from difflore.tasks.titles import says_nothing
@@ -53,13 +55,15 @@ def describe(
     template: StrPath | bool = True,
     issue_titles: Sequence[str] = (),
     model: StrPath | None = None,
+    llm: LLMChoice = None,
 ) -> list[Description]:
     """Describe each target as a pull request; with none, the current branch against `base` or the default branch.
 
     `template` is a file, the name of one of the repository's templates, or False for none. `issue_titles` are those
     of the issues that the change closes, and help to choose its title. `model` is a writer bundle's folder.
+    `llm` is an endpoint, or False for none; by default, the user's own setting.
     """
-    describer = Describer(repo, template=template, issue_titles=issue_titles, model=model)
+    describer = Describer(repo, template=template, issue_titles=issue_titles, model=model, llm=llm)
     return [describer.describe(change) for change in describer.read(targets, base)]
 
 
@@ -73,11 +77,13 @@ class Describer:
         template: StrPath | bool = True,
         issue_titles: Sequence[str] = (),
         model: StrPath | None = None,
+        llm: LLMChoice = None,
     ) -> None:
         self._repo = Repository(repo, headings=True)
         self._config = load_config(self._repo.path)
         self._habits = Habits(self._repo, self._config.message)
         self._issue_titles, self._model = issue_titles, model
+        self._llm_writer = LLMWriter(llm)
         self._template = "" if template is False else read_template(self._repo, None if template is True else template)
 
     def read(self, targets: Iterable[Target], base: str | None = None) -> Iterator[Change]:
@@ -114,17 +120,18 @@ class Describer:
         account = account_of(change.files)
         closes = closed_issues([change.title, words, *messages])
         said = replace(change, body=words, commits=tuple(messages))
-        title, type_, category = self._title(said, account)
+        asked, trouble = self._ask_llm(said, account)
+        title, type_, category = self._title(said, account, asked)
         in_body = closed_issues([words])
         sections = {
-            "changes": disarmed(self._changes(messages, account), closes),
+            "changes": disarmed(self._changes(messages, account, asked), closes),
             "tests": disarmed(self._tests(change, account)),
             "closes": parts.closing_lines([issue for issue in closes if issue not in in_body]),
         }
         refresh = bool(change.commits and change.files)  # with less to go on, an earlier description knew more
         body = layout.with_parts(self._frame(change.body), sections, refresh=refresh, on_top=not change.body)
         closes = list(dict.fromkeys(closes + closed_issues([layout.part_text(body, "closes")])))
-        return Description(change.id, title, body, category, type_, closes, change.number, _gaps(change))
+        return Description(change.id, title, body, category, type_, closes, change.number, _gaps(change) + trouble)
 
     @cached_property
     def _template_lines(self) -> set[str]:
@@ -142,9 +149,15 @@ class Describer:
         began = any(line.strip() in self._template_lines and re.search(r"\w", line) for line in body.split("\n"))
         if began or layout.has_parts(body) or not self._template:
             return body
-        return layout.with_author_text(disarmed(self._template), body)  # an example such as "Closes #123" would
+        # Left as it is, a template's example "Closes #123" would close that issue.
+        return layout.with_author_text(disarmed(self._template), body)
 
-    def _title(self, change: Change, account: Account) -> tuple[str, str, str]:
+    def _ask_llm(self, change: Change, account: Account) -> tuple[Draft | None, tuple[str, ...]]:
+        if not (self._llm_writer.llm and change.files):
+            return None, ()
+        return self._llm_writer.draft(account, self._style(change), hint=change.title, commits=change.commits)
+
+    def _title(self, change: Change, account: Account, asked: Draft | None) -> tuple[str, str, str]:
         """Return the title, the type and the category."""
         own = change.title or (split_message(change.commits[0])[0] if len(change.commit_ids) == 1 else "")
         if not says_nothing(own) or closed_issues([change.title]):
@@ -152,7 +165,11 @@ class Describer:
             return own, label.type, label.category
         style = self._style(change)
         room = min(map(style.room, TYPES))
-        chosen = authors_title(change.body, change.commits, change.files, self._issue_titles, room)
+        chosen = (
+            (asked.subjects[0], None)
+            if asked
+            else authors_title(change.body, change.commits, change.files, self._issue_titles, room)
+        )
         text, prefix = chosen or (self._draft(account, room) or last_resort(own, change.commits), None)
         type_ = prefix.type if prefix else next(label_changes([replace(change, title=text)])).type
         return styled(text, type_, style, prefix) if text else "", type_, CATEGORY_OF[type_]
@@ -170,11 +187,14 @@ class Describer:
     def _draft(self, account: Account, room: int = MAX_TITLE) -> str:
         return draft_subjects(account, max_length=min(room, 72), model=self._model)[0] if account.files else ""
 
-    def _changes(self, messages: Sequence[str], account: Account) -> str:
+    def _changes(self, messages: Sequence[str], account: Account, asked: Draft | None) -> str:
         telling = [message for message in messages if not says_nothing(split_message(message)[0])]
         pieces = [parts.quoted(split_message(each)[1]) for each in telling or messages if len(telling or messages) == 1]
         pieces += parts.commit_groups(telling)
-        if account.files and (len(telling) <= 1 or 2 * len(telling) <= len(messages)):
+        if asked:
+            bullets = asked.bullets or ([] if telling else asked.subjects)
+            pieces.append(parts.drafted("In the diff" if telling else "Changes", bullets))
+        elif account.files and (len(telling) <= 1 or 2 * len(telling) <= len(messages)):
             bullets = draft_body(account) or ([] if telling else [self._draft(account)])
             pieces.append(parts.drafted("In the diff" if telling else "Changes", bullets))
         return "\n\n".join(filter(None, [*pieces, parts.file_groups(account.files)]))

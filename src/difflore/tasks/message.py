@@ -8,18 +8,18 @@ from typing import Any, Literal
 
 from difflore.change import Change
 from difflore.config import MESSAGE_STYLES, MessageSettings, load_config
-from difflore.conventions import TYPES, parse_prefix, strip_prefix
+from difflore.conventions import parse_prefix, strip_prefix
 from difflore.diffs.account import Account, account_of
 from difflore.errors import UsageError
 from difflore.files import StrPath
-from difflore.models.llm import LLMChoice, LLMError, chosen_llm
+from difflore.models.llm import LLMChoice
 from difflore.sources.git import Repository
 from difflore.sources.git_diffs import changed_paths
 from difflore.sources.targets import STAGED, Target, read_targets
 from difflore.tasks.habits import Habits
 from difflore.tasks.label import label_changes
-from difflore.tasks.llm_writer import Draft, UnfitAnswer, ask_for_draft
-from difflore.tasks.style import Style
+from difflore.tasks.llm_writer import Draft, LLMWriter
+from difflore.tasks.style import Style, printable
 
 MAX_CANDIDATES = 10
 MAX_HINT = 1000
@@ -89,9 +89,9 @@ class Drafter:
         self._repo = Repository(repo, headings=True)
         self._settings = _overruled(load_config(self._repo.path).message, overrides)
         self._habits = Habits(self._repo, self._settings)
-        self._n, self._model, self._llm = n, model, chosen_llm(llm)
-        self._llm_failure: tuple[str, ...] = ()
-        hint = "".join(filter(str.isprintable, " ".join(hint.split())))
+        self._n, self._model, self._llm_writer = n, model, LLMWriter(llm)
+        # Under the C locale, Python leaves the UTF-8 of arguments undecoded.
+        hint = printable(hint.encode(errors="surrogateescape").decode(errors="replace"))
         self._declared, self._hint = parse_prefix(hint), strip_prefix(hint)
 
     def messages(self, targets: Iterable[Target]) -> Iterator[Message]:
@@ -107,7 +107,7 @@ class Drafter:
 
         loading = None if self._declared else pool.submit(shipped_classifier)
         account, style = account_of(change.files), learning.result()
-        asked, trouble = self._ask_llm(account, style)
+        asked, trouble = self._llm_writer.draft(account, style, n=self._n, hint=self._hint)
         draft = asked or self._write(account, style.room("fix"))
         if loading:
             loading.result()
@@ -122,19 +122,6 @@ class Drafter:
 
         subjects = draft_subjects(account, n=self._n, hint=self._hint, max_length=room, model=self._model)
         return Draft(subjects, draft_body(account))
-
-    def _ask_llm(self, account: Account, style: Style) -> tuple[Draft | None, tuple[str, ...]]:
-        """Return the LLM's draft, or why there is none. An endpoint that failed is not waited for again."""
-        if not self._llm or self._llm_failure:
-            return None, self._llm_failure
-        room = min(style.room(type_) for type_ in TYPES)
-        shape = style.subject("<subject>", self._declared.type if self._declared else "fix")
-        try:
-            return ask_for_draft(self._llm, account, n=self._n, hint=self._hint, max_length=room, shape=shape), ()
-        except LLMError as error:
-            trouble = (error.notice,)
-            self._llm_failure = () if isinstance(error, UnfitAnswer) else trouble
-            return None, trouble
 
     def _type(self, change: Change, subject: str) -> str:
         if self._declared:

@@ -110,6 +110,11 @@ class Style:
         return f":{code}: " if self.emoji == "shortcode" else mark + "\ufe0f" * (mark in _NEEDS_SELECTOR) + " "
 
 
+def printable(text: str) -> str:
+    """A text as one line, without control characters."""
+    return "".join(filter(str.isprintable, " ".join(text.split())))
+
+
 def opens_with_word(text: str) -> bool:
     """Whether a text starts with an ordinary word, whose case is a matter of style, and not with a name."""
     return bool(_PLAIN_WORD.fullmatch(text.partition(" ")[0]))
