@@ -27,8 +27,11 @@ _NO_SLOT = re.compile(r"check.?list|\b(?:types?|kind) of|breaking|change.?log|sc
 # For each part, the headings that ask for it, the aptest first.
 _SLOTS = {
     "author": (r"descri|summary|overview|^what\b", r"motivation|purpose|^why|context|goal|changes"),
-    "changes": (r"^(?:proposed |code |list of |summary of |description of )?changes?\b", r"descri|summary|overview")
-    + (r"^what\b(?!.*\b(?:issue|problem|solve|current))|explain|solution|implementation|details",),
+    "changes": (
+        r"^(?:proposed |code |list of |summary of |description of )?changes?\b",
+        r"descri|summary|overview",
+        r"^what\b(?!.*\b(?:issue|problem|solve|current))|explain|solution|implementation|details",
+    ),
     "tests": (r"^(?!.*(?:manual|how to|steps)).*\btest",),
     "closes": (r"\b(?:issues?|tickets?)\b|^(?:related|fixes|closes|references?)\b",),
 }
@@ -125,9 +128,9 @@ def _slot(body: str, name: str) -> int | None:
     """The end of the prose in the section that asks for a part. A section of boxes asks for ticks, not for text."""
     shown = visible(body)[: _closed_end(body)]
     sections = [each for each in _sections(shown) if not _NO_SLOT.search(each.heading)]
-    for pattern in _SLOTS[name]:
-        for section in (each for each in sections if re.search(pattern, each.heading)):
-            if name in ("author", "changes") or not _BOX.match(shown, section.start):
-                stop = _END_OF_SLOT.search(shown, section.start, section.end)
-                return stop.start() if stop else section.end
+    apt = [section for pattern in _SLOTS[name] for section in sections if re.search(pattern, section.heading)]
+    for_text = [section for section in apt if not _BOX.match(shown, section.start)]
+    for section in for_text or (apt if name in ("author", "changes") else []):
+        stop = _END_OF_SLOT.search(shown, section.start, section.end)
+        return stop.start() if stop else section.end
     return None

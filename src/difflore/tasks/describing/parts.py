@@ -5,11 +5,11 @@ import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 
 from difflore.change import Change, FileDiff, split_message
-from difflore.conventions import parse_prefix
 from difflore.diffs.account import Account
 from difflore.diffs.roles import Role, role_of
 from difflore.markdown import code, escape, one_line
 from difflore.tasks.label import label_changes
+from difflore.tasks.notes.declared import breaking_note
 from difflore.tasks.titles import capitalised, clean_title
 
 MAX_BULLETS = 30
@@ -30,7 +30,6 @@ _ROLES: dict[Role, str] = {
     "lock": "Lock files",
     "generated": "Generated",
 }
-_BREAKING = re.compile(r"^BREAKING[ -]CHANGE:", re.MULTILINE)
 _TRAILER = re.compile(r"^(?:[\w-]+-(?:by|id|on|to)|cc): .*$|^\(cherry picked from .*$", re.IGNORECASE | re.MULTILINE)
 _PIECE = re.compile(
     r"^```.*\n(?P<fenced>(?:.*\n)*?)```$|(?<=\n\n)(?P<indented>(?:(?: {4}|\t).*\n)+)"
@@ -40,8 +39,7 @@ _PIECE = re.compile(
 
 
 def is_breaking(message: str) -> bool:
-    prefix = parse_prefix(message)
-    return bool((prefix and prefix.breaking) or _BREAKING.search(message))
+    return breaking_note(Change(commits=(message,))) is not None
 
 
 def quoted(body: str) -> str:
