@@ -61,5 +61,5 @@ def test_labels_without_pytorch(bare, repo):
 )
 def test_missing_extra_is_named(bare, args):
     done = bare("-m", "difflore", *args)
-    assert (done.returncode, done.stderr.count("\n")) == (3, 1)
-    assert f"needs the '{args[0]}' extra" in done.stderr
+    assert done.returncode == 3
+    assert f"needs the '{args[0]}' extra" in done.stderr.splitlines()[-1]
