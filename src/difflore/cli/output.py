@@ -67,7 +67,7 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
 
 
 def print_lines(lines: Iterable[Sequence[tuple[str, str]]]) -> None:
-    """Print lines made of texts and their Rich styles. Rich loads only for a terminal, where each line is cut to fit."""
+    """Print lines made of texts and their Rich styles. Rich loads only for a terminal, and cuts them to fit."""
     safe = [[(text.translate(_IN_LINE), style) for text, style in line] for line in lines]
     if not sys.stdout.isatty():
         sys.stdout.writelines("".join(text for text, _ in line) + "\n" for line in safe)
