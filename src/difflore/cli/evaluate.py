@@ -11,6 +11,7 @@ from difflore.training.evaluate import evaluate
 
 if TYPE_CHECKING:
     from difflore.training.evaluate_labels import LabelEvaluation
+    from difflore.training.evaluate_search import SearchEvaluation
     from difflore.training.evaluate_subjects import SubjectEvaluation
 
 
@@ -71,4 +72,19 @@ def _print_subjects(result: "SubjectEvaluation") -> None:
     )
 
 
-_PRINTERS: dict[str, Callable[[Any], None]] = {"LabelEvaluation": _print_labels, "SubjectEvaluation": _print_subjects}
+def _print_search(result: "SearchEvaluation") -> None:
+    output.print_text(f"{result.set}: {result.queries:,} queries, each over its repository's whole history\n")
+    output.print_table(
+        ("system", "MRR@10", "exact commit", "first", "in the top 10"),
+        (
+            (name, f"{s.mrr:.3f} {_interval(s.mrr_interval)}", f"{s.exact_mrr:.3f}", f"{s.first:.0%}", f"{s.found:.0%}")
+            for name, s in result.systems.items()
+        ),
+    )
+
+
+_PRINTERS: dict[str, Callable[[Any], None]] = {
+    "LabelEvaluation": _print_labels,
+    "SearchEvaluation": _print_search,
+    "SubjectEvaluation": _print_subjects,
+}

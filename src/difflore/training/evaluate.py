@@ -11,9 +11,10 @@ from difflore.training.labelled_sets import read_set
 
 if TYPE_CHECKING:
     from difflore.training.evaluate_labels import LabelEvaluation
+    from difflore.training.evaluate_search import SearchEvaluation
     from difflore.training.evaluate_subjects import SubjectEvaluation
 
-    Evaluation = LabelEvaluation | SubjectEvaluation
+    Evaluation = LabelEvaluation | SearchEvaluation | SubjectEvaluation
 
 
 def evaluate(
@@ -41,6 +42,11 @@ def _score(
     rows: list[Row], name: str, clones: Path | None, model: StrPath | None, plots: StrPath | None
 ) -> "list[Evaluation]":
     columns = rows[0].fields.keys()
+    if "query" in columns:
+        from difflore.training.evaluate_search import evaluate_search
+
+        return [evaluate_search(rows, name, clones, model)]
+
     if columns & {"reference", "sha"} and not columns & {"type", "category", "label"}:
         from difflore.training.evaluate_subjects import evaluate_subjects
 
