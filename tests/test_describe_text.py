@@ -153,3 +153,9 @@ def test_the_title_is_the_statement_that_the_rest_bears_out(tmp_path):
     assert describe(pull, repo=tmp_path)[0].title.startswith("Add a retry limit")
     (result,) = describe(Change(commits=("wip",)), repo=tmp_path, issue_titles=["Support proxies"])
     assert result.title == "Support proxies"
+
+
+def test_a_fix_that_names_only_the_fault_still_says_fix(tmp_path):
+    (result,) = describe(Change(commits=("fix: leak in the cache", "wip")), repo=tmp_path)
+    assert result.title == "Fix: Leak in the cache"
+    assert "**Fixes**\n\n- Leak in the cache" in result.body

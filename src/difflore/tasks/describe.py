@@ -176,13 +176,17 @@ class Describer:
 
     def _style(self, change: Change) -> Style:
         base, is_branch, _ = change.id.partition("...")
-        before = (is_branch and base and self._repo.find(base)) or self._head
+        before = (is_branch and base and self._repo.find(base)) or self._trunk
         style = self._habits.style_for(change, before, change.branch)
         return replace(style, max_length=MAX_TITLE, breaking=any(map(parts.is_breaking, change.commits)))
 
     @cached_property
-    def _head(self) -> str | None:
-        return self._repo.find("HEAD")
+    def _trunk(self) -> str | None:
+        """The commit whose history lends its style to a change that names no base."""
+        try:
+            return self._repo.find(default_branch(self._repo))
+        except DiffloreError:
+            return self._repo.find("HEAD")
 
     def _draft(self, account: Account, room: int = MAX_TITLE) -> str:
         return draft_subjects(account, max_length=min(room, 72), model=self._model)[0] if account.files else ""
@@ -195,7 +199,7 @@ class Describer:
             bullets = asked.bullets or ([] if telling else asked.subjects)
             pieces.append(parts.drafted("In the diff" if telling else "Changes", bullets))
         elif account.files and (len(telling) <= 1 or 2 * len(telling) <= len(messages)):
-            bullets = draft_body(account) or ([] if telling else [self._draft(account)])
+            bullets = draft_body(account) or [self._draft(account)] * (len(telling) < max(len(messages), 1))
             pieces.append(parts.drafted("In the diff" if telling else "Changes", bullets))
         return "\n\n".join(filter(None, [*pieces, parts.file_groups(account.files)]))
 

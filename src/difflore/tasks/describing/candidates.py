@@ -70,21 +70,21 @@ def _claims(statement: Statement) -> Iterator[Candidate]:
     text = statement.text
     if statement.source == "subject":
         scope = SCOPE.match(text)
-        order = _as_order(text)
-        yield Candidate(order or text, statement, imperative=bool(order or (scope and _as_order(text[scope.end() :]))))
+        order = as_order(text)
+        yield Candidate(order or text, statement, imperative=bool(order or (scope and as_order(text[scope.end() :]))))
     elif not text.endswith("?"):
         lead, means, noun = _LEAD_IN.search(text), _MEANS.search(text), _NOUN.match(text)
-        if order := _as_order(_OPENING.sub("", text, count=1)):
+        if order := as_order(_OPENING.sub("", text, count=1)):
             yield Candidate(order, statement, imperative=True)
-        elif lead and (order := _as_order(text[lead.end() :])):
+        elif lead and (order := as_order(text[lead.end() :])):
             yield Candidate(order, statement, imperative=True, lead_in="named" if lead["named"] else "pronoun")
         elif noun and not _FINITE.search(text[noun.end() :]):
             yield Candidate(text[noun.end() :], statement)
-        if means and (order or not means.start()) and (how := _as_order(text[means.end() :], any_tense=True)):
+        if means and (order or not means.start()) and (how := as_order(text[means.end() :], any_tense=True)):
             yield Candidate(how, statement, imperative=True, lead_in="means")
 
 
-def _as_order(text: str, *, any_tense: bool = False) -> str | None:
+def as_order(text: str, *, any_tense: bool = False) -> str | None:
     """Turn "adds a cache" into "add a cache"; None if the text does not open with a verb."""
     manner = _MANNER.match(text)
     lead = manner[0] if manner else ""

@@ -30,6 +30,7 @@ _ROLES: dict[Role, str] = {
     "lock": "Lock files",
     "generated": "Generated",
 }
+_ONLY_FILES = re.compile(r"update \S+|\w+ (?:tests|docs|examples) in .+|change \d+ more files?")
 _TRAILER = re.compile(r"^(?:[\w-]+-(?:by|id|on|to)|cc): .*$|^\(cherry picked from .*$", re.IGNORECASE | re.MULTILINE)
 _PIECE = re.compile(
     r"^```.*\n(?P<fenced>(?:.*\n)*?)```$|(?<=\n\n)(?P<indented>(?:(?: {4}|\t).*\n)+)"
@@ -67,19 +68,19 @@ def commit_groups(messages: Sequence[str]) -> Iterator[str]:
     by_title = {clean_title(split_message(message)[0]): message for message in messages}
     groups: dict[str, list[str]] = {category: [] for category in _GROUPS}
     shown = list(by_title.items())[:MAX_BULLETS]
-    labels = label_changes(Change("", *split_message(message)) for _, message in shown if len(shown) > 1)
-    for title, message in shown:
-        label = next(labels, None)
-        category = label.category if label and label.confidence >= _SURE and label.category in groups else ""
+    labels = label_changes(Change("", *split_message(message)) for _, message in shown)
+    for (title, message), label in zip(shown, labels, strict=True):
+        category = label.category if label.confidence >= _SURE and label.category in groups else ""
         groups[category].append("**Breaking:** " * is_breaking(message) + escape(title))
     groups[""] += [f"And {len(by_title) - len(shown)} more"] * (len(by_title) > len(shown))
     filled = {_GROUPS[category]: lines for category, lines in groups.items() if lines}
     for heading, lines in filled.items():
-        yield _listing(heading if len(filled) > 1 else "Changes", lines)
+        yield _listing("Changes" if list(filled) == [_GROUPS[""]] else heading, lines)
 
 
 def drafted(heading: str, bullets: Iterable[str]) -> str:
-    return _listing(heading, [escape(capitalised(bullet)) for bullet in bullets])
+    """The writer's bullets, less those that only repeat the lists of files."""
+    return _listing(heading, [escape(capitalised(each)) for each in bullets if not _ONLY_FILES.fullmatch(each)])
 
 
 def file_groups(files: Sequence[FileDiff]) -> str:

@@ -8,7 +8,7 @@ from difflore.change import FileDiff, split_message
 from difflore.conventions import Prefix, parse_prefix
 from difflore.diffs.roles import role_of
 from difflore.models.title_input import Candidate
-from difflore.tasks.describing.candidates import MAX_TITLE, SCOPE, candidates_of
+from difflore.tasks.describing.candidates import MAX_TITLE, SCOPE, as_order, candidates_of
 from difflore.tasks.describing.statements import statements_of
 from difflore.tasks.style import Style
 from difflore.tasks.titles import clean_title, says_nothing
@@ -32,7 +32,7 @@ def authors_title(
         return None if files or not statements else (_shortened(statements[0].text, room), None)
     from difflore.models.title_ranker import load_ranker
 
-    best = load_ranker().best(candidates, statements) if candidates[1:] else candidates[0]
+    best = load_ranker().best(candidates, statements)
     origin = best.statement
     return best.text, None if origin.source == "description" else parse_prefix(messages[origin.commit])
 
@@ -55,6 +55,8 @@ def last_resort(title: str, messages: Sequence[str]) -> str:
 
 def styled(text: str, type_: str, style: Style, prefix: Prefix | None) -> str:
     """Dress a title as the repository does, without saying its scope or ticket twice, and without cutting it."""
+    if prefix and prefix.type == "fix" and style.scheme == "plain" and not as_order(SCOPE.sub("", text)):
+        text = f"{'Fix' if style.capital else 'fix'}: {text}"  # "leak in the cache" alone would name only the fault
     if style.ticket and style.ticket.id in text:
         style = replace(style, ticket=None)
     if SCOPE.match(text):
