@@ -17,7 +17,7 @@ MAX_NAMES = 8
 MAX_QUOTED = 4000
 
 _SURE = 0.7
-_GROUPS = {"new-features": "Features", "fix-bugs": "Fixes", "documentation": "Documentation", "": "Other changes"}
+_GROUPS = {"new-features": "Features", "fix-bugs": "Fixes", "": "Other changes", "documentation": "Documentation"}
 _ROLES: dict[Role, str] = {
     "source": "Source",
     "docs": "Docs",
@@ -74,8 +74,8 @@ def commit_groups(messages: Sequence[str]) -> Iterator[str]:
         groups[category].append("**Breaking:** " * is_breaking(message) + escape(title))
     groups[""] += [f"And {len(by_title) - len(shown)} more"] * (len(by_title) > len(shown))
     filled = {_GROUPS[category]: lines for category, lines in groups.items() if lines}
-    for heading, lines in filled.items():
-        yield _listing("Changes" if list(filled) == [_GROUPS[""]] else heading, lines)
+    for place, (heading, lines) in enumerate(filled.items()):
+        yield _listing("Changes" if heading == _GROUPS[""] and not place else heading, lines)
 
 
 def drafted(heading: str, bullets: Iterable[str]) -> str:
