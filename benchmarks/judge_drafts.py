@@ -30,10 +30,8 @@ GRADES = ("good", "vague", "false")
 def show(change: Change) -> str:
     """Every file's name, and as much of the weightiest files' hunks as a judge can read."""
     files = by_weight(change.files)
-    parts = [
-        f"FILE {file.status} {file.old_path + ' -> ' if file.old_path else ''}{file.path} +{file.added} -{file.removed}\n"
-        for file in files[:15]
-    ]
+    paths = [" -> ".join(filter(None, (file.old_path, file.path))) for file in files[:15]]
+    parts = [f"FILE {f.status} {path} +{f.added} -{f.removed}\n" for f, path in zip(files, paths, strict=False)]
     room = DIFF_CHARACTERS
     for index, file in enumerate(files[:6]):
         text = "".join(
