@@ -6,9 +6,10 @@ from difflore.progress import Report
 from difflore.sources.git import Commit, Repository
 from difflore.tasks.notes import dependencies
 from difflore.tasks.notes.cache import Cache, cache_path
+from difflore.tasks.notes.chores import is_release_chore
 from difflore.tasks.notes.copies import Copies
 from difflore.tasks.notes.declared import breaking_note
-from difflore.tasks.notes.entries import entry_of, is_minor
+from difflore.tasks.notes.entries import entry_of, omit_minor
 from difflore.tasks.notes.fold import fold_chores, read_paths
 from difflore.tasks.notes.gather import gather
 from difflore.tasks.notes.item import Item, standing
@@ -35,14 +36,15 @@ class Options:
 def build_releases(repo: Repository, timeline: Timeline, spans: list[Span], options: Options) -> list[Release]:
     """`spans` and the result are newest first."""
     layout, url = load_layout(repo), web_url(repo)
-    folded = _fold(repo, timeline, spans, options, layout)
-    reader = Reader(repo, Cache(cache_path(repo) if options.cache else None), options.report, thorough=options.thorough)
+    cache = Cache(cache_path(repo) if options.cache else None)
+    folded = _fold(repo, timeline, spans, options, layout, cache)
+    reader = Reader(repo, cache, options.report, thorough=options.thorough)
     readings = reader.place([item for items in folded for item in reversed(standing(items))])
     for items in () if options.keep_minor else folded:
-        among_pulls = any(item.change.number is not None for item in standing(items))
-        for item in standing(items):
-            item.reason = "minor" if is_minor(item, readings[item], among_pulls=among_pulls) else None
+        omit_minor(items, readings)
     drafts = reader.draft_titles([item for items in folded for item in standing(items) if item.vague])
+    for item, title in drafts.items():
+        item.reason = "release chore" if is_release_chore(title) else None
     return [
         _release(span, items, _entries(items, readings, drafts), layout, url, _warnings(items, readings, reader))
         for span, items in zip(spans, folded, strict=True)
@@ -50,12 +52,12 @@ def build_releases(repo: Repository, timeline: Timeline, spans: list[Span], opti
 
 
 def _fold(
-    repo: Repository, timeline: Timeline, spans: list[Span], options: Options, layout: Layout
+    repo: Repository, timeline: Timeline, spans: list[Span], options: Options, layout: Layout, cache: Cache
 ) -> list[list[Item]]:
     """Return each span's changes, with a reason on those that need no diff or model to be left out."""
     commits = {commit.id: commit for commit in repo.commits([id_ for span in spans for id_ in span.commits])}
-    folded = [gather(span, commits) for span in spans]
-    read_paths(repo, [item for items in folded for item in items], options.include_paths)
+    folded = [gather(span, commits, timeline.times) for span in spans]
+    read_paths(repo, [item for items in folded for item in items], options.include_paths, cache)
     copies = Copies(timeline, _released_meanwhile(repo, timeline, spans, commits))
     for span, items in reversed(list(zip(spans, folded, strict=True))):
         cancel_reverts(items)
@@ -71,7 +73,7 @@ def _released_meanwhile(
     repo: Repository, timeline: Timeline, spans: list[Span], commits: dict[str, Commit]
 ) -> list[Commit]:
     """The newest commits of earlier releases, if a merge may have brought in copies of them."""
-    if not any(len(commit.parents) > 1 for commit in commits.values()):
+    if len(commits) == len(timeline.parents) or not any(len(commit.parents) > 1 for commit in commits.values()):
         return []
     earlier = timeline.ancestors(spans[0].head, lambda commit: False)
     earlier = sorted((each for each in earlier if each not in commits), key=timeline.times.__getitem__)

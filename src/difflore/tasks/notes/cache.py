@@ -1,4 +1,4 @@
-"""What the models said of each commit, kept under the git directory. Losing it costs only time."""
+"""What was learned of each commit, kept under the git directory. Losing it costs only time."""
 
 import hashlib
 import json
@@ -12,6 +12,7 @@ from difflore.sources.git import Repository
 
 # Raise the number when the shape of a value changes, or the code that works it out.
 FILE_NAME = "notes-1.sqlite"
+_SELECT = "SELECT json_group_object(key, json(value)) FROM answers WHERE key IN (SELECT value FROM json_each(?))"
 _SCHEMA = "CREATE TABLE IF NOT EXISTS answers (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID"
 
 
@@ -32,10 +33,10 @@ class Cache:
     def get(self, keys: Iterable[str]) -> dict[str, Any]:
         if self._path is None or not self._path.is_file():
             return {}
-        query = "SELECT key, value FROM answers WHERE key IN (SELECT value FROM json_each(?))"
         try:
             with closing(sqlite3.connect(self._path)) as database:
-                return {key: json.loads(value) for key, value in database.execute(query, [json.dumps(list(keys))])}
+                found: dict[str, Any] = json.loads(database.execute(_SELECT, [json.dumps(list(keys))]).fetchone()[0])
+                return found
         except sqlite3.OperationalError:  # locked, unreadable or still empty
             return {}
         except (sqlite3.DatabaseError, ValueError):  # damaged: start again

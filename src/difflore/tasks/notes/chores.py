@@ -5,16 +5,18 @@ import re
 from difflore.sources.merges import is_long_lived
 
 _VERSION = re.compile(r"(?<![\w.])v?\d+(?:\.(?:\d+|x))+(?:[-+.]?[a-z]+[.-]?\d*|-\d+)*", re.IGNORECASE)
-_RELEASE_NOUNS = r"releas|\bver(?:sion)?s?\b|_version|change ?log|\bnews\b|publish|\bdevelopment iteration|snapshot"
+_RELEASE_NOUNS = (
+    r"releas|\bver(?:sion)?s?\b|_version|change ?log|\bnews\b|publish|\bdevelopment (?:iteration|cycle)|snapshot"
+)
 _ABOUT_A_RELEASE = re.compile(rf"\d\.\d|{_RELEASE_NOUNS}", re.IGNORECASE)
 _ABOUT_THE_LOG = re.compile(r"change ?log|release notes|\bnews\b")
 _RELEASE_WORDS = """
-a after and as at back begin beta bullet bump bumped bumping bumps candidate change changelog changelogs changes
-cran cut cycle date dev development doc docs edge entries entry final finalise finalize fledge for from gems in
-increment is it items iteration kickoff log main major master md minor new news next note notes number numbers of on
-open package packages patch polish post pre prep preparation prepare prepared preparing publish published rc ready
-release released releases releasing rst set snapshot start submitted tag the to txt upcoming update updated updates
-updating use usethis v ver version versions
+a after and as at back begin beta bookmark bullet bump bumped bumping bumps candidate change changelog changelogs
+changes cran cut cycle date dev development doc docs edge entries entry final finalise finalize fledge for from gems
+in increment is it items iteration kickoff log main major master md minor new news next note notes number numbers of
+on open package packages patch polish post pre prep preparation prepare prepared prepares preparing publish
+published rc ready release released releases releasing rocket rst set snapshot start submitted tada tag the to txt
+upcoming update updated updates updating use usethis v ver version versions
 """
 _RELEASE_VOCABULARY = frozenset(_RELEASE_WORDS.split())
 _NAMED_RELEASE = re.compile(

@@ -1,6 +1,7 @@
 """Collapse dependency bumps into one entry."""
 
 import re
+from functools import lru_cache
 
 from difflore.conventions import parse_prefix
 from difflore.tasks.notes.item import Item
@@ -21,13 +22,21 @@ _MANY = re.compile(
     r"|lock file maintenance|.*pre-commit autoupdate",
     re.IGNORECASE,
 )
+_MAYBE = re.compile(r"bump|updat|upgrad|pin|lock", re.IGNORECASE)
 _NEWS = re.compile(r"\b(?:minimum|min|msrv|required|support|CVE-\d+|GHSA-\w+|security)\b", re.IGNORECASE)
+
+
+@lru_cache(maxsize=1024)
+def _is_bot(author: str) -> bool:
+    return bool(_BOT.search(author))
 
 
 def is_bump(item: Item) -> bool:
     """Whether a change only moves dependencies. A new minimum or a security fix is news of its own."""
-    if _BOT.search(item.change.author) or _BOT.match(item.change.branch):
+    if _is_bot(item.change.author) or _BOT.match(item.change.branch):
         return not re.search(r"CVE-\d|GHSA-", item.title)
+    if not _MAYBE.search(item.title):
+        return False
     one = _ONE.fullmatch(item.title)
     prefix = parse_prefix(item.change.title)
     declared = bool(prefix and (prefix.scope.startswith("dep") or item.change.title.startswith("dep")))
@@ -52,7 +61,7 @@ def collapse(bumps: list[Item]) -> Entry:
 def _summary(bumps: list[Item]) -> str:
     """Name first what a person chose to update, and last what only CI uses."""
     latest = {match["name"]: match["to"] for bump in bumps if (match := _ONE.fullmatch(bump.title))}
-    ranked = sorted(bumps, key=lambda bump: (bump.roles <= {"ci", "config"}, bool(_BOT.search(bump.change.author))))
+    ranked = sorted(bumps, key=lambda bump: (bump.roles <= {"ci", "config"}, _is_bot(bump.change.author)))
     names = list(dict.fromkeys(match["name"] for bump in ranked if (match := _ONE.fullmatch(bump.title))))
     shown = ", ".join(f"{name} {latest[name]}" for name in names[:_NAMES_SHOWN])
     more = len(names) > _NAMES_SHOWN or not all(_ONE.fullmatch(bump.title) for bump in bumps)

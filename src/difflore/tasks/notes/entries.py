@@ -1,9 +1,11 @@
 """Which placed changes are worth a line, and that line's data."""
 
 import re
+from collections.abc import Mapping
+from itertools import groupby
 
 from difflore.tasks.notes.declared import breaking_note, closed_issues, prefix_of, without_breaking_mark
-from difflore.tasks.notes.item import Item
+from difflore.tasks.notes.item import Item, standing
 from difflore.tasks.notes.reading import Reading
 from difflore.tasks.notes.release import Entry
 from difflore.tasks.notes.reverts import is_revert
@@ -13,10 +15,25 @@ SURE = 0.6
 
 _LIKELY_NEWS = 0.5
 _SHIPPED = frozenset({"source", "build", "config", "generated", "asset"})
-_RETIRES = re.compile(r"(?:deprecat\w+|(?:drop|remove)\w* .*\bsupport)\b", re.IGNORECASE)
+_RETIRES = re.compile(r"(?:deprecat\w+|require \S+ v?\d+|(?:drop|remove)\w* .*\bsupport)\b", re.IGNORECASE)
 
 
-def is_minor(item: Item, reading: Reading, *, among_pulls: bool) -> bool:
+def omit_minor(items: list[Item], readings: Mapping[Item, Reading]) -> None:
+    """Omit a release's housekeeping. A rebased pull request keeps an entry, and so does a removed name."""
+    left = standing(items)
+    among_pulls = any(item.change.number is not None for item in left)
+    added = {name for item in left for name in readings[item].added}
+    for item in left:
+        if added.issuperset(readings[item].removed) and _is_minor(item, readings[item], among_pulls=among_pulls):
+            item.reason = "minor"
+    for landed, run in groupby(left, lambda item: item.landed):
+        parts = list(run)
+        telling = [item for item in parts if not item.vague]
+        if landed is not None and telling and not standing(parts):
+            telling[0].reason = None
+
+
+def _is_minor(item: Item, reading: Reading, *, among_pulls: bool) -> bool:
     """Whether a direct commit is housekeeping. Where the work goes through pull requests, most are."""
     if not item.direct or breaking_note(item.change) is not None:
         return False

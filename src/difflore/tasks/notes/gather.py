@@ -3,6 +3,8 @@
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from datetime import datetime
+from functools import lru_cache
 
 from difflore.change import Change, split_message
 from difflore.conventions import parse_prefix
@@ -24,26 +26,41 @@ _TRAILER = re.compile(
 _NUMBERED_MERGE = re.compile(r"merged? (?:pr|pull request) #(\d{1,9})\b[:\s]*(.*)", re.IGNORECASE)
 # GitHub merges a security fix under this title, with the real one below it.
 _ADVISORY_MERGE = re.compile(r"Merge (?:commit from fork|pull request from GHSA-)")
+_FILE_NAME = re.compile(r"[\w./-]+\.[a-z]{1,5}|README")
 _TYPE_RANK = {"feat": 3, "fix": 2, "perf": 2}
 
 
-def gather(span: Span, commits: Mapping[str, Commit]) -> list[Item]:
+def gather(span: Span, commits: Mapping[str, Commit], times: Mapping[str, int]) -> list[Item]:
+    """`times` says when each commit was committed."""
     changes = group(map(commits.__getitem__, span.commits), span.head, _only_carries)
-    return _joined([_item(_numbered(change), commits) for change in reversed(changes)])
+    items = [_item(_numbered(change), commits) for change in reversed(changes)]
+    # In a history without merges, a commit that was committed after it was written came by a rebase.
+    if all(len(commits[id_].parents) < 2 for id_ in span.commits):
+        for item in items:
+            if item.direct and _is_before(item.change.date, times[item.change.id]):
+                item.landed = times[item.change.id]
+    return _joined(items)
+
+
+def _is_before(date: str, time: int) -> bool:
+    try:
+        return datetime.fromisoformat(date).timestamp() < time
+    except ValueError:  # git accepts dates that no calendar has
+        return False
 
 
 def _only_carries(change: Change) -> bool:
     """A merge that only releases or syncs a branch is no change itself, but its commits are."""
     if not change.commit_ids:
         return False
-    title = clean_title(_numbered(change).title)
-    if is_release_chore(title) or (is_back_merge(title) and not says_nothing(title)):
+    title, vague = _read_title(_numbered(change).title)
+    if is_release_chore(title) or (is_back_merge(title) and not vague):
         return True
     subjects = (clean_title(split_message(message)[0]) for message in change.commits)
-    if says_nothing(title) and any(map(is_release_chore, subjects)) and re.search(r"\d\.\d", change.branch):
+    if vague and re.search(r"\d\.\d", change.branch) and any(map(is_release_chore, subjects)):
         return True
     # From a fork's main branch, a few commits are still one piece of work.
-    return is_long_lived(change.branch) and len(change.commits) > 3 and (says_nothing(title) or is_long_lived(title))
+    return is_long_lived(change.branch) and len(change.commits) > 3 and (vague or is_long_lived(title))
 
 
 def _numbered(change: Change) -> Change:
@@ -61,10 +78,19 @@ def _item(change: Change, commits: Mapping[str, Commit]) -> Item:
     if _ADVISORY_MERGE.match(change.title):
         title, body = split_message(change.body.removeprefix("* "))
         change = replace(change, kind="pull", title=title, body=body)
-    vague = says_nothing(change.title)
-    if change.kind == "pull" and (vague or _is_branch_name(change)) and (title := _best_subject(change)):
-        change, vague = replace(change, title=title), False
-    return Item(change, own, clean_title(change.title), vague)
+    if change.title.endswith("…") and change.body.startswith("…"):  # GitHub moves a long title's end to the body
+        change = replace(change, title=change.title[:-1] + split_message(change.body[1:])[0])
+    cleaned, vague = _read_title(change.title)
+    if change.kind == "pull" and (vague or _is_branch_name(change)) and (best := _best_subject(change)):
+        change, cleaned, vague = replace(change, title=best), clean_title(best), False
+    return Item(change, own, cleaned, vague)
+
+
+@lru_cache(maxsize=4096)
+def _read_title(title: str) -> tuple[str, bool]:
+    """Return a title cleaned, and whether it says nothing, as the bare name of a file does."""
+    cleaned = clean_title(title)
+    return cleaned, bool(_FILE_NAME.fullmatch(cleaned)) or says_nothing(title)
 
 
 def _is_branch_name(change: Change) -> bool:
@@ -75,7 +101,7 @@ def _is_branch_name(change: Change) -> bool:
 def _best_subject(change: Change) -> str | None:
     """The subject that speaks for a branch: by its declared type, then its likeness to the branch's name."""
     subjects = [split_message(message)[0] for message in change.commits]
-    telling = [each for each in subjects if not (says_nothing(each) or is_fix_up(each))]
+    telling = [each for each in subjects if not (_read_title(each)[1] or is_fix_up(each))]
     telling = [each for each in telling if not is_release_chore(clean_title(each))]
     named = set(map(stem, split_words(change.branch)))
 

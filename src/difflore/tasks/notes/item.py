@@ -13,7 +13,8 @@ class Item:
     """`commits` are the change's own, oldest first and without merges; `reason` is set once it is omitted.
 
     `title` is the change's title as a sentence, and `vague` whether that says nothing. `roles` are those of
-    the files that it touches, and empty where they are unknown.
+    the files that it touches, and empty where they are unknown. The commits of a pull request that was rebased
+    without a trace share the time when they `landed`.
     """
 
     change: Change
@@ -22,6 +23,7 @@ class Item:
     vague: bool
     roles: frozenset[Role] = field(default_factory=frozenset)
     reason: Reason | None = None
+    landed: int | None = None
 
     @property
     def direct(self) -> bool:

@@ -1,31 +1,46 @@
 """The public names that a diff removes and adds."""
 
+import re
 from collections.abc import Iterable
 
 from difflore.change import FileDiff
 from difflore.diffs.languages import language_of
 from difflore.diffs.roles import role_of
-from difflore.diffs.symbols import find_definition
+from difflore.diffs.symbols import Definition, find_definition
 
 _PRIVATE_FOLDERS = frozenset({"internal", "private", "scripts", "tools", "bin"})
 _MAX_INDENT = 4
 
 
 def public_names(files: Iterable[FileDiff]) -> tuple[list[str], list[str]]:
-    """Return the public names that lose their definition in every file of the diff, and those that gain one."""
-    sides: dict[str, dict[str, None]] = {"-": {}, "+": {}}
+    """Return the public names that a diff stops defining and using, and the names that it newly defines."""
+    old: dict[str, bool] = {}
+    new: dict[str, None] = {}
+    used: list[str] = []
     for file in files:
         language = language_of(file.path)
-        if role_of(file.path) != "source" or not language.definitions or _is_private(file.path):
+        if role_of(file.path) != "source" or not language.definitions:
             continue
         for line in (line for hunk in file.hunks for line in hunk.lines if line[0] in "-+"):
             text = line[1:].lstrip()
             # Deeper than a class's members, a definition is a local one.
-            shallow = len(line) - 1 - len(text) <= _MAX_INDENT
-            if shallow and (found := find_definition(text, language)) and (found.public or line[0] == "+"):
-                sides[line[0]][found.name] = None
-    old, new = sides["-"], sides["+"]
-    return [name for name in old if name not in new], [name for name in new if name not in old]
+            found = find_definition(text, language) if len(line) - 1 - len(text) <= _MAX_INDENT else None
+            if line[0] == "+":
+                used.append(text)
+                new |= {found.name: None} if found else {}
+            elif found:
+                old[found.name] = old.get(found.name) or _is_exported(found, file.path, language.name)
+    gone = [name for name, public in old.items() if public and name not in new]
+    words = set(re.findall(r"\w+", " ".join(used))) if gone else set()
+    return [name for name in gone if name not in words], [name for name in new if name not in old]
+
+
+def _is_exported(definition: Definition, path: str, language: str) -> bool:
+    if not definition.public or _is_private(path) or language in ("r", "shell"):  # R exports in another file
+        return False
+    if language in ("c", "cpp"):
+        return path.rpartition(".")[2].startswith("h")
+    return definition.line.startswith("export ") or language not in ("javascript", "typescript")
 
 
 def _is_private(path: str) -> bool:

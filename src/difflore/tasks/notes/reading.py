@@ -70,7 +70,7 @@ class Reader:
         fresh = {}
         for item, change in zip(missing, self._with_diffs(missing, "writing titles"), strict=True):
             known[keys[item]] = _draft(change, plain=item in self.skimmed)
-            if not change.incomplete:
+            if item in self.skimmed or not change.incomplete:
                 fresh[keys[item]] = known[keys[item]]
         self._cache.put(fresh)
         return {item: known[keys[item]] for item in items if known[keys[item]]}

@@ -22,6 +22,7 @@ _HEADINGS = {
     "fixes": ("Fixed", "Bug fixes"),
     "performance": ("Performance", "Performance"),
     "deprecated": ("Deprecated", "Deprecations"),
+    "removed": ("Removed", "Removals"),
     "documentation": ("Documentation", "Documentation"),
     "other": ("Changed", "Other changes"),
 }

@@ -12,13 +12,22 @@ _PULL = re.compile(
     r"(?:[\w.-]+/[\w.-]+)?[#!](\d{1,9})\b",
     re.IGNORECASE | re.MULTILINE,
 )
+# As git and GitHub write it. "This reverts commit X and fixes it properly" is a change of its own.
+_STOCK_LINE = re.compile(r"^(?:This reverts commit \w+(?:\.|, reversing)?|Reverts (?:[\w.-]+/[\w.-]+)?#\d+)\s*$", re.M)
 _PARTLY = re.compile(r"\b(?:partial(?:ly)?|partly|parts? of)\b", re.IGNORECASE)
 
 
 def is_revert(item: Item) -> bool:
     if _TITLE.match(item.title):
         return True
-    return bool(item.commits) and all("This reverts commit " in commit.message for commit in item.commits)
+    if item.change.commits and not item.change.commit_ids:  # a squash's body quotes its own commits' reverts
+        return False
+    messages = [commit.message for commit in item.commits]
+    return _says_so(item.change.body) or (bool(messages) and all(map(_says_so, messages)))
+
+
+def _says_so(message: str) -> bool:
+    return "everts " in message and bool(_STOCK_LINE.search(message))
 
 
 def cancel_reverts(items: list[Item]) -> None:

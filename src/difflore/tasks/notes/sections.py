@@ -9,7 +9,17 @@ from difflore.files import read_text
 from difflore.sources.git import Repository
 from difflore.tasks.notes.release import Entry
 
-BUILT_IN = ("breaking", "security", "features", "fixes", "performance", "deprecated", "documentation", "other")
+BUILT_IN = (
+    "breaking",
+    "security",
+    "features",
+    "fixes",
+    "performance",
+    "deprecated",
+    "removed",
+    "documentation",
+    "other",
+)
 SECTION_OF = {
     "new-features": "features",
     "fix-bugs": "fixes",
@@ -34,6 +44,7 @@ _LABELS = {
     "breaking": "breaking, breaking change, breaking changes, major",
     "security": "security",
     "deprecated": "deprecation, deprecated",
+    "removed": "removal, removed",
     "bump": "dependencies, dependency, deps",
 }
 _NAMESPACE = re.compile(r"^(?:type|kind|semver|category|pr|changelog|release|[ct]) ")
@@ -46,6 +57,9 @@ def built_in_section(entry: Entry) -> str:
         return "security"
     if entry.source != "author" and entry.type != "docs" and entry.title.startswith(("Deprecate ", "Deprecated ")):
         return "deprecated"
+    removes = entry.title.startswith(("Remove", "Drop")) and (entry.removed or " support" in entry.title)
+    if removes and entry.category == "non-functional" and entry.type not in ("test", "ci"):
+        return "removed"
     return "performance" if entry.type == "perf" else SECTION_OF[entry.category]
 
 
