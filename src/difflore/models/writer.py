@@ -16,7 +16,7 @@ _MAX_PIECES = 28
 
 @dataclass(frozen=True, slots=True)
 class Proposal:
-    """An unchecked subject, with the mean log probability of its pieces and their number."""
+    """An unchecked subject, with the mean log probability of its pieces and their number, the end mark included."""
 
     text: str
     score: float
@@ -24,11 +24,15 @@ class Proposal:
 
 
 class Writer:
-    """`general_words` are the stems that subjects may use though the account does not have them."""
+    """`general_words` are the stems that subjects may use though the account does not have them.
+
+    `ranking` holds the weights that choose among checked subjects; it is empty if the recipe had no grades.
+    """
 
     def __init__(self, path: StrPath | None = None) -> None:
         bundle = open_bundle(path, "writer", INPUT_VERSION)
         self.general_words = frozenset(bundle.manifest["settings"]["general_words"].split())
+        self.ranking: dict[str, list[float]] = bundle.manifest["settings"].get("ranking", {})
         self._tokenizer = load_tokenizer(bundle.folder / "model")
         self._model = ctranslate2.Translator(str(bundle.folder / "model"), **engine_options())
 
@@ -47,15 +51,18 @@ class Writer:
         for pieces, score in zip(result.hypotheses, result.scores, strict=True):
             text = source.unmask(self._tokenizer.decoder.decode(pieces).strip())
             if text and len(pieces) < _MAX_PIECES:
-                proposals.append(Proposal(text, score, len(pieces)))
+                proposals.append(Proposal(text, score, len(pieces) + 1))
         return proposals
 
-    def score(self, accounts: Sequence[str], subject: str) -> list[float]:
-        """Return the mean log probability of the subject's pieces, given each account."""
-        sources = [build_input(account) for account in accounts]
-        targets = [self._tokenizer.encode(each.mask(subject), add_special_tokens=False).tokens for each in sources]
-        results = self._model.score_batch(list(map(self._pieces, sources)), targets, max_batch_size=8)
-        return [sum(result.log_probs) / len(result.log_probs) for result in results]
+    def score(self, account: str, subjects: Sequence[str]) -> list[Proposal]:
+        """Score subjects that the model did not write, as `propose` scores its own."""
+        source = build_input(account)
+        targets = [self._tokenizer.encode(source.mask(each), add_special_tokens=False).tokens for each in subjects]
+        results = self._model.score_batch([self._pieces(source)] * len(targets), targets, max_batch_size=2)
+        return [
+            Proposal(subject, sum(result.log_probs) / len(result.log_probs), len(result.log_probs))
+            for subject, result in zip(subjects, results, strict=True)
+        ]
 
     def _pieces(self, source: WriterInput) -> list[str]:
         return [self._tokenizer.id_to_token(id_) for id_ in self._tokenizer.encode(source.text).ids]

@@ -7,15 +7,16 @@ from difflore.conventions import strip_prefix
 from difflore.diffs.account import Account
 from difflore.diffs.phrases import sentence
 from difflore.files import StrPath
+from difflore.models.writer import Writer, load_writer
 from difflore.tasks.writing.body import draft_body
 from difflore.tasks.writing.checker import Checker, stems
 from difflore.tasks.writing.plain import plain_subjects
+from difflore.tasks.writing.ranker import Evidence, worth
 
-__all__ = ["draft_body", "draft_subjects"]
+__all__ = ["draft_body", "draft_subjects", "ranked_subjects"]
 
 _BEAMS = 6
-_MAX_BEAMS = 20
-_LEAST_SCORE = -0.9
+_PLAIN_RANKED = 4
 
 
 def draft_subjects(
@@ -23,34 +24,28 @@ def draft_subjects(
 ) -> list[str]:
     """Return up to `n` subjects, best first: imperative, with a lower-case first word and no prefix."""
     hint = " ".join(strip_prefix(hint.strip()).split()).rstrip(".")
-    subjects: list[str] = []
-    for subject in _candidates(account, n, hint, max_length, model):
-        if len(subject) <= max_length and subject not in subjects:
-            subjects.append(subject)
-        if len(subjects) == n:
-            break
-    return subjects or [textwrap.shorten(subject, max_length, placeholder="") or "update"]
-
-
-def _candidates(account: Account, n: int, hint: str, max_length: int, model: StrPath | None) -> Iterator[str]:
-    drafts = _checked_drafts(account, min(_BEAMS + n - 1, _MAX_BEAMS), hint, model) if account.entries else []
+    ranked = list(ranked_subjects(account, load_writer(model), hint))
     if hint:
-        # The user knows why; a draft that drops most of what they said must not outrank their own words.
+        # The user knows why; a draft that drops much of what they said must not outrank their own words.
         wanted = set(stems(hint))
-        yield from (draft for draft in drafts if len(wanted & set(stems(draft))) >= 0.7 * len(wanted))
+        faithful = [subject for subject in ranked if len(wanted & set(stems(subject))) >= 0.8 * len(wanted)]
         first, _, rest = hint.partition(" ")
-        own = f"{first.lower() if first.istitle() else first} {rest}"
-        yield from filter(None, [textwrap.shorten(own, max_length, placeholder="")])
-    yield from drafts
-    yield from plain_subjects(account)
+        own = textwrap.shorten(f"{first.lower() if first.istitle() else first} {rest}", max_length, placeholder="")
+        ranked = [*faithful, own, *ranked]
+    return [subject for subject in dict.fromkeys(ranked) if 0 < len(subject) <= max_length][:n] or ["update files"]
 
 
-def _checked_drafts(account: Account, beams: int, hint: str, model: StrPath | None) -> list[str]:
-    from difflore.models.writer import load_writer
-
-    writer = load_writer(model)
-    # The model has learned to trust an author's changelog line, so that is how it is shown the hint.
-    text = f"changelog CHANGELOG.md: says {sentence(hint, 20)} | {account.text}" if hint else account.text
-    checker = Checker(account, writer.general_words, hint)
-    proposals = writer.propose(text, beams)
-    return [each.text for each in proposals if each.score >= _LEAST_SCORE and not checker.objection(each.text)]
+def ranked_subjects(account: Account, writer: Writer, hint: str = "") -> Iterator[str]:
+    """Yield the model's subjects that pass the checker, and plain ones, the most promising first."""
+    plain = list(dict.fromkeys(plain_subjects(account)))
+    if account.entries:
+        # The model has learned to trust an author's changelog line, so that is how it is shown the hint.
+        text = f"changelog CHANGELOG.md: says {sentence(hint, 20)} | {account.text}" if hint else account.text
+        checker = Checker(account, writer.general_words, hint)
+        proposals = [each for each in writer.propose(text, _BEAMS) if not checker.objection(each.text)]
+        if writer.ranking:
+            proposals += writer.score(text, plain[:_PLAIN_RANKED])
+            evidence = Evidence(account, plain)
+            proposals.sort(key=lambda each: -worth(evidence.features(each), writer.ranking))
+        yield from (each.text for each in proposals)
+    yield from plain

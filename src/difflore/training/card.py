@@ -25,7 +25,10 @@ _SCORES = {
         "How authors' titles from `dev` rank their own change, its title hidden, among up to 128 of its repository. "
         "Taken before quantisation and without the lexical half of search; `difflore evaluate` scores the whole."
     ),
-    "writer": "Overlap with the authors' subjects on a sample of `dev`, with int8 weights.",
+    "writer": (
+        "Overlap with the authors' subjects on a sample of `dev`, with int8 weights, the checker and the ranker. "
+        "Overlap does not show whether a subject is true: `docs/writer.md` has judged figures."
+    ),
 }
 
 
@@ -52,5 +55,5 @@ def write_card(manifest: dict[str, Any]) -> str:
         ]
         lines += [_SCORES[task], "", *(f"| {' | '.join(row)} |" for row in rows)]
     else:
-        lines.append("The data had no `dev` split, so this model was neither scored nor calibrated.")
+        lines.append("The data had no `dev` split, so this model was not scored.")
     return "\n".join([*lines, "", "## Recipe", "", "```toml", manifest["recipe"].strip(), "```", ""])

@@ -9,12 +9,13 @@ from difflore.schema import build, read_toml
 
 @dataclass(frozen=True, slots=True)
 class Data:
-    """`repositories` are mined, the newest `limit` commits of each; `labels` and `subjects` join by id."""
+    """`repositories` are mined, the newest `limit` commits of each; the other tables join by id."""
 
     repositories: Path | None = None
     limit: int | None = None
     labels: tuple[Path, ...] = ()
     subjects: tuple[Path, ...] = ()
+    grades: tuple[Path, ...] = ()
     exclude: tuple[Path, ...] = ()
     note: str = ""
 

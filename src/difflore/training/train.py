@@ -50,7 +50,7 @@ def train(
             "base": {"name": settings.base.name, "licence": settings.base.licence},
         }
         manifest |= trainer(Run(settings, mined, excluded, work, pick_device(device), progress), folder)
-        files = filter(None, (lists.repositories, *lists.labels, *lists.subjects, *lists.exclude))
+        files = filter(None, (lists.repositories, *lists.labels, *lists.subjects, *lists.grades, *lists.exclude))
         manifest |= {
             "note": lists.note,
             "data": {file.name: checksum(file) for file in files},
@@ -67,7 +67,7 @@ def _mine(recipe: Recipe, clones: Path, output: Path, progress: Report) -> Path:
     lists = recipe.data
     if lists.repositories is None:
         raise UsageError("this recipe lists no repositories; name a mined data set with --data")
-    wanted = {commit_id(row) for file in (*lists.labels, *lists.subjects) for row in read_rows(file)}
+    wanted = {commit_id(row) for file in (*lists.labels, *lists.subjects, *lists.grades) for row in read_rows(file)}
     found = read_repositories(lists.repositories, clones)
     mine_clones(found, output, labels={}, wanted=wanted, limit=lists.limit, progress=progress).raise_failures()
     return output

@@ -47,7 +47,7 @@ def _file_bullets(account: Account, edits: FileEdits) -> Iterator[str]:
         return
     sentences = [f"add {listed(defined, 'definitions')} to {place}"] if defined else []
     sentences += [f"remove {listed(removed, 'definitions')} from {place}"] if removed else []
-    others = (entry for entry in entries if entry.fact.kind not in ("define", "undefine"))
+    others = (entry for entry in entries if entry.fact.kind in ("rename", "signature", "version", "heading"))
     sentences += filter(None, map(fact_sentence, others))
     if sentences:
         yield from sentences[:3]

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable
+from difflib import SequenceMatcher
 from functools import cached_property
 from itertools import pairwise
 
@@ -20,7 +21,7 @@ def stems(text: str) -> list[str]:
 
 
 _LINKS = "to|in|into|from|for|with|on|when|of|as|by|via|before|after|if|unless|at|without|instead|using|and|or"
-_GLUE = frozenset(stems(f"{_LINKS} a an the is are be not no it its all that than"))
+GLUE = frozenset(stems(f"{_LINKS} a an the is are be not no it its all that than"))
 # Words for the kind of thing that was added or removed. The code seldom spells them.
 _KINDS = frozenset(
     stems(
@@ -30,6 +31,7 @@ _KINDS = frozenset(
         "unused redundant duplicate missing new old extra obsolete handling changelog code line overload constructor"
     )
 )
+_SMALL_WORDS = frozenset({"a", "an", "the", "is", "are", "be", "it", "to", "of", "in", "on", "that", "than", "then"})
 _OBJECT = rf"(.+?)(?: (?:{_LINKS}) .*)?"
 _ADDS = re.compile(rf"(?:add|introduce|create|expose|export|include|import) {_OBJECT}")
 _REMOVES = re.compile(rf"(?:remove|drop|delete|stop using) {_OBJECT}")
@@ -54,7 +56,7 @@ class Checker:
         """Return why the subject cannot be trusted, or None if the change bears it out."""
         if problem := self._garbled(subject) or self._unsupported(subject):
             return problem
-        if set(stems(subject)[1:]) - _GLUE <= self._said and stems(subject)[0] in self._said | {"add", "fix"}:
+        if set(stems(subject)[1:]) - GLUE <= self._said and stems(subject)[0] in self._said | {"add", "fix"}:
             return None  # the author's own words
         checks = (self._additions, self._removals, self._swaps, self._versions, self._verb, self._place)
         return next(filter(None, (check(clause) for clause in _NEXT_CLAUSE.split(subject) for check in checks)), None)
@@ -63,7 +65,7 @@ class Checker:
         words = subject.split()
         if len(words) < 2 or words[-1] in _LINKS.split("|") or not words[0].islower():
             return "is not a sentence"
-        content = Counter(stem(word.lower()) for word in words if stem(word.lower()) not in _GLUE)
+        content = Counter(stem(word.lower()) for word in words if stem(word.lower()) not in GLUE)
         repeats = any(a == b for a, b in pairwise(words))
         return "repeats itself" if repeats or max(content.values(), default=2) > 1 else None
 
@@ -91,7 +93,7 @@ class Checker:
     def _shift(self, phrase: str) -> list[int]:
         """For each telling term of a phrase, how many more times it was added than removed."""
         added, removed = self._net
-        terms = names_in(phrase) or [word for word in stems(phrase) if word not in _GLUE | _KINDS]
+        terms = names_in(phrase) or [word for word in stems(phrase) if word not in GLUE | _KINDS]
         return [added[term] - removed[term] for term in terms]
 
     def _additions(self, clause: str) -> str | None:
@@ -135,7 +137,7 @@ class Checker:
     def _versions(self, clause: str) -> str | None:
         if not (match := _BUMPS.fullmatch(clause)):
             return None
-        verb, name, version = match[1], set(stems(match[2])) - _KINDS - _GLUE, match[3].lstrip("v")
+        verb, name, version = match[1], set(stems(match[2])) - _KINDS - GLUE, match[3].lstrip("v")
         facts = [fact for fact in self._facts if version in (each.lstrip("v") for each in fact.new.split())]
         bumps = [fact for fact in facts if fact.kind == "version"]
         if not facts:
@@ -154,7 +156,6 @@ class Checker:
         roles = {role_of(file.path) for file in account.files}
         both_ways = any(file.added for file in account.files) and any(file.removed for file in account.files)
         moved = any(file.status == "renamed" for file in account.files)
-        small = [fact for fact in self._facts if fact.kind in ("replace", "insert", "delete", "touch", "rename")]
         function = match[1] if (match := _PARAMETER.fullmatch(clause)) else ""
         promises = (
             (verb in ("move", "reorder", "sort"), moved or "move" in kinds or (verb == "move" and both_ways)),
@@ -169,7 +170,7 @@ class Checker:
                 any(self._net[0][word] > self._net[1][word] for word in ("deprecat", "deprecation", "obsolet")),
             ),
             (verb == "revert", "revert" in self._seen),
-            ("typo" in words, 2 * len(small) > len(self._facts)),
+            ("typo" in words, 3 * sum(map(_is_respelling, self._facts)) > 2 * len(self._facts)),
             (verb == "add" and "test" in words, "test" in roles or "test" in self._seen),
             (bool(function), any(function in (fact.subject, fact.scope, fact.new) for fact in self._facts)),
         )
@@ -191,6 +192,18 @@ class Checker:
         return (
             None if match[1] in {*names_in(" ".join(places)), *self._general} else f"the change is not in '{match[1]}'"
         )
+
+
+def _is_respelling(fact: Fact) -> bool:
+    """Whether an edit changes only spelling, punctuation, or a small or doubled word."""
+    if fact.kind in ("replace", "rename"):
+        old, new = fact.old.lower(), fact.new.lower()
+        small = {old, new} <= _SMALL_WORDS
+        return small or (not re.search(r"\d", old + new) and SequenceMatcher(None, old, new).ratio() >= 0.72)
+    word = fact.old or fact.new
+    return fact.kind == "touch" or (
+        fact.kind in ("insert", "delete") and word in {*_SMALL_WORDS, *fact.subject.split()}
+    )
 
 
 def _terms(lines: Iterable[str]) -> Counter[str]:

@@ -22,6 +22,7 @@ _THINGS: dict[Role, str] = {
     "generated": "generated files",
     "asset": "assets",
 }
+_PARAMETER_NAME = re.compile(r"(\w+)\??(?:\s*[:=][^,()]*)?[,)]")
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
@@ -32,14 +33,16 @@ def is_upgrade(old: str, new: str) -> bool:
 
 
 def name_of(file: FileDiff) -> str:
+    if file.path.startswith(".github/workflows/"):
+        return _UNPRINTABLE.sub("?", f"{PurePosixPath(file.path).stem} workflow")
     return "README" if file.path.lower() == "readme.md" else _UNPRINTABLE.sub("?", short_path(file.path))
 
 
 def listed(names: Sequence[str], noun: str) -> str:
-    """`a`, `a and b`, or `a, b and 3 more things`."""
+    """`a`, `a and b`, or `a, b and other things`: of a large change, only the start may have been read."""
     names = list(dict.fromkeys(names))
     if len(names) > 3:
-        return f"{', '.join(names[:2])} and {len(names) - 2} more {noun}"
+        return f"{', '.join(names[:2])} and other {noun}"
     return " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))
 
 
@@ -58,7 +61,7 @@ def plain_subjects(account: Account) -> Iterator[str]:
     edits = [each for each in account.edits if each.file in files]
     entries = [entry for entry in account.entries if entry.edits.file in files]
     yield from file_sentences(files, edits)
-    yield from (sentence for entry in entries[:1] if (sentence := fact_sentence(entry)))
+    yield from filter(None, map(fact_sentence, entries[:3]))
     things = _THINGS[role_of(files[0].path)]
     if all(each.only_comments for each in edits):
         yield f"update comments in {listed(list(map(name_of, files)), 'files')}"
@@ -66,10 +69,8 @@ def plain_subjects(account: Account) -> Iterator[str]:
         yield f"update {listed(scopes[:2], '')} in {name_of(files[0])}"
     if len(files) <= 2:
         yield f"update {listed(list(map(name_of, files)), things)}"
-    elif folder := _common_folder(files):
-        yield f"update {things} in {folder}"
-    if things == "source files":
-        yield f"update {name_of(files[0])} and related files" if len(files) > 1 else f"update {files[0].name}"
+    elif things == "source files":
+        yield f"update {name_of(files[0])} and related files"
     yield f"update {things}"
 
 
@@ -105,16 +106,33 @@ def fact_sentence(entry: Entry) -> str | None:
             return f"remove {fact.old} {fact.subject} from {place}"
         case "rename":
             return f"rename {fact.old} to {fact.new}"
+        case "signature" if not fact.old and (name := _parameter(entry, fact.new)):
+            return f"add {name} parameter to {fact.subject}"
         case "signature":
             return f"change the signature of {fact.subject}"
         case "version" if entry.edits.role in ("build", "ci", "config") or fact.subject == "version":
             verb = "bump" if is_upgrade(fact.old, fact.new) else "downgrade"
             return f"{verb} {fact.subject.split()[-1]} to {fact.new}"
+        case "replace" if fact.old.count(" ") < 2 and fact.new.count(" ") < 2 and "hash" not in fact.old + fact.new:
+            named = entry.edits.language.definitions and fact.scope not in ("", "comment") and entry.times == 1
+            return f"use {fact.new} instead of {fact.old} in {fact.scope if named else place}"
+        case "test" if entry.edits.role == "test":
+            return f"add test: {fact.new}"
         case "heading" if entry.edits.role == "docs":
             return f"add {fact.new} section to {place}" if fact.new else f"remove {fact.old} section from {place}"
         case "heading" if entry.edits.role == "changelog":
             return f"update changelog for {fact.new}"
     return None
+
+
+def _parameter(entry: Entry, gained: str) -> str | None:
+    """The name of the parameter that a signature gained, if that is all that changed in its brackets."""
+    sides = (side.definitions.get(entry.fact.subject) for side in (entry.edits.old, entry.edits.new))
+    old, new = (_PARAMETER_NAME.findall(each.line.partition(f"{each.name}(")[2]) if each else [] for each in sides)
+    if entry.edits.language.name == "go":  # there the type comes last
+        return None
+    fresh = [name for name in new if name not in old]
+    return fresh[0] if len(fresh) == 1 == len(new) - len(old) and fresh[0] in gained.split() else None
 
 
 def changed_scopes(entries: Sequence[Entry]) -> list[str]:
