@@ -53,12 +53,14 @@ def measure(repo: Repository, queries: list[str]) -> None:
     size = sum(file.stat().st_size for file in repo.cache_folder().iterdir())
     print(f"a warm query over {count:,} commits, whose index is {size / 2**20:,.0f} MiB")
     time_queries("difflore", search, queries)
+    time_queries("difflore --rerank", partial(search, rerank=True), queries[:10])
     with closing(MessageSearch(repo)) as baseline:
         time_queries("FTS5 in memory, on messages", partial(baseline.find), queries)
     word = max(queries[0].split(), key=len)
     commands = {
         "import numpy": process(sys.executable, "-c", "import numpy"),
         "difflore search": process(*DIFFLORE, "-C", repo.path, "search", queries[0]),
+        "difflore search --rerank": process(*DIFFLORE, "-C", repo.path, "search", "--rerank", queries[0]),
         "git log --grep, one word": process("git", "-C", repo.path, "log", "--oneline", "-i", f"--grep={word}"),
     }
     report("the whole command", side_by_side(commands))

@@ -49,6 +49,17 @@ def test_no_character_is_an_operator(project):
     assert ids(repo, "purple " * 100_000)[0] == named["theme"]
 
 
+def test_reranking_changes_scores_and_keeps_the_results(project):
+    repo, named = project
+    query = f"retry to send on a connection reset, check the password, {named['guide']} \udcff"
+    plain, reranked = (difflore.search(query, repo=repo.path, rerank=rerank) for rerank in (False, True))
+    assert {hit.id for hit in plain} == {hit.id for hit in reranked}
+    assert reranked[0].id == named["guide"]
+    scores = [hit.score for hit in reranked]
+    assert scores == sorted(scores, reverse=True) != [hit.score for hit in plain]
+    assert ids(repo, query, rerank=True, n=2) == [hit.id for hit in reranked[:2]]
+
+
 def test_other_scripts(repo):
     chinese = repo.commit("修复连接超时问题", {"a.txt": "1\n"})
     russian = repo.commit("Исправлен Таймаут", {"b.txt": "2\n"})
@@ -182,6 +193,6 @@ def test_evaluate_scores_queries_beside_the_baseline(project, tmp_path, capsys):
     rows = [f"repo,{named['retry']},connection reset", f"repo,{named['theme']},wip", f"repo,{named['login']},zzqxj"]
     (tmp_path / "queries.csv").write_text("\n".join(["repo,sha,query", *rows]))
     (result,) = difflore.evaluate(tmp_path / "queries.csv", clones=repo.path.parent)
-    assert [each.mrr for each in result.systems.values()] == [0.6667, 0.3333]
+    assert [each.mrr for each in result.systems.values()] == [0.6667, 0.6667, 0.3333]
     assert main(["evaluate", str(tmp_path / "queries.csv"), "--clones", str(repo.path.parent)]) == 0
     assert "0.667" in capsys.readouterr().out

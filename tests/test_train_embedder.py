@@ -68,7 +68,8 @@ def test_the_bundle_computes_what_was_trained(bundle):
         title, body, old, new, query = (" ".join(rng.choices([*CODE_FOR, *CODE_FOR.values()], k=3)) for _ in range(5))
         files = parse_diff(f"--- a/zebra\n+++ b/zebra\n@@ -1 +1 @@\n-{old}\n+{new}\n").files
         document = build_document(Change(title=title, body=body, files=files))
-        found = [(stems.index(t), place, n) for place, field in enumerate(document.fields) for t, n in field.items()]
+        fields = enumerate(document.fields)
+        found = [(stems.index(t), place, n) for place, field in fields for t, n in field.items() if t in stems]
         terms = dict.fromkeys(terms_of(query), 1.0)
         item = Item("", *np.array(found).T, np.array([stems.index(term) for term in terms]))
         trained = model([train_embedder._Pair(item.given, item, 0)]).item()

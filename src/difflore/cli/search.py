@@ -29,6 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--author", metavar="TEXT", help="only authors with this in their name or address")
     parser.add_argument("--since", metavar="DATE", help="only changes of this day (YYYY-MM-DD) or later")
     parser.add_argument("--until", metavar="DATE", help="only changes of this day or earlier")
+    parser.add_argument("--rerank", action="store_true", help="slower and more often right: reread the first ten diffs")
     parser.add_argument("--oneline", action="store_true", help="one line a change, without hunks")
     parser.add_argument("--index", metavar="DIR", help="keep the index here, not in the git directory")
     parser.add_argument("--rebuild", action="store_true", help="index the whole history again")
@@ -39,7 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from difflore.tasks.search import search
 
-    names = ("n", "issue", "category", "author", "since", "until", "model", "index", "rebuild")
+    names = ("n", "issue", "category", "author", "since", "until", "rerank", "model", "index", "rebuild")
     options = {name: getattr(args, name) for name in names}
     with _progress_if_needed() as progress:
         hits = search(" ".join(args.query), paths=args.path, progress=progress, **options)

@@ -35,6 +35,7 @@ class Document:
     """How often each term occurs in each part of a change.
 
     `edited` counts what the added and the removed lines do not have in common, and `nearby` the rest of the hunks.
+    `shape` holds marks in place of words, such as `<deleted>`, from which the embedder learns what "drop" looks like.
     """
 
     title: Counter[str]
@@ -42,10 +43,11 @@ class Document:
     paths: Counter[str]
     edited: Counter[str]
     nearby: Counter[str]
+    shape: Counter[str]
 
     @property
     def fields(self) -> tuple[Counter[str], ...]:
-        return self.title, self.body, self.paths, self.edited, self.nearby
+        return self.title, self.body, self.paths, self.edited, self.nearby, self.shape
 
 
 def build_document(change: Change) -> Document:
@@ -61,7 +63,26 @@ def build_document(change: Change) -> Document:
         nearby += terms_of(" ".join([*(hunk.heading for hunk in hunks), *_CONTEXT.findall(text)]))
     body = _TRAILER.sub("", "\n".join([change.branch, change.body, *change.commits])[:MAX_BODY])
     paths = " ".join(f"{file.path} {file.old_path}" for file in change.files[:MAX_PATHS])
-    return Document(*map(Counter, (terms_of(change.title[:MAX_BODY]), terms_of(body), terms_of(paths), edited, nearby)))
+    texts = map(terms_of, (change.title[:MAX_BODY], body, paths))
+    shape = (f"<{mark}>" for mark in _shape(change.files, len(edited), len(nearby)))
+    return Document(*map(Counter, (*texts, edited, nearby, shape)))
+
+
+def _shape(files: tuple[FileDiff, ...], edited: int, nearby: int) -> list[str]:
+    """What happened to which kinds of file, and rough classes of the change's size and direction."""
+    if not files:
+        return []
+    added, removed = sum(file.added for file in files), sum(file.removed for file in files)
+    kinds = sorted({(file.status, role_of(file.path)) for file in files[:MAX_PATHS]})
+    return [
+        *sorted({status for status, _ in kinds}),
+        *(f"{status}-{role}" for status, role in kinds),
+        "only-" + "-".join(sorted({role for _, role in kinds})),
+        f"files-{min(len(files).bit_length(), 6)}",
+        f"lines-{min((added + removed).bit_length(), 11)}",
+        f"growth-{round(8 * added / (added + removed or 1))}",
+        f"rewritten-{(64 * edited // (edited + nearby or 1)).bit_length()}",
+    ]
 
 
 def excerpts(change: Change) -> Iterator[tuple[FileDiff, list[Hunk]]]:

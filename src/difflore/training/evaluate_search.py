@@ -93,8 +93,9 @@ def evaluate_search(rows: list[Row], name: str, clones: Path | None, model: StrP
         wanted = [(row.required("query"), repo.resolve(row.required("sha"))) for row in own]
         with tempfile.TemporaryDirectory() as index, closing(MessageSearch(repo)) as baseline:
             for query, commit in wanted:
-                hits = search(query, repo=repo.path, n=DEPTH, model=model, index=index)
-                ranks["difflore"].append(_reciprocal_ranks((_Result(h.id, h.commits, h.matched) for h in hits), commit))
+                for system, rerank in (("difflore", False), ("difflore --rerank", True)):
+                    hits = search(query, repo=repo.path, n=DEPTH, rerank=rerank, model=model, index=index)
+                    ranks[system].append(_reciprocal_ranks((_Result(h.id, h.commits, h.matched) for h in hits), commit))
                 ranks["BM25 on messages"].append(_reciprocal_ranks(baseline.find(query), commit))
     return SearchEvaluation(name, len(rows), {system: _scores(each) for system, each in ranks.items()})
 

@@ -24,10 +24,10 @@ from difflore.training.run import Run
 GROUP = 128
 
 _WIDTH = 256
-_FIELDS = 5
+_FIELDS = 6
 _TITLE, _BODY, _PATHS = range(3)
 _SHARPNESS = 16
-_FIELD_PACE = 4  # the five field weights must move further than any one word's numbers
+_FIELD_PACE = 4  # the field weights must move further than any one word's numbers
 _MIN_QUERY_WORDS = 2
 _DEV_GROUPS = 40
 

@@ -84,7 +84,7 @@ def in_category(store: Store, repo: Repository, category: str, ranked: Iterable[
     """Label changes only as far down the ranking as the caller reads."""
     candidates = islice(ranked, MAX_LABELLED)
     while batch := list(islice(candidates, _LABEL_BATCH)):
-        ids = [store.value("SELECT id FROM entries WHERE entry = ?", each.owner) for each in batch]
+        ids = [store.id_of(each.owner) for each in batch]
         labels = list(label_changes(without_ignored(read_commits(repo, ids), repo)))
         yield from (each for each, label in zip(batch, labels, strict=True) if label.category == category)
 

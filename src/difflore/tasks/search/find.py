@@ -53,6 +53,7 @@ def search(
     author: str | None = None,
     since: date | str | None = None,
     until: date | str | None = None,
+    rerank: bool = False,
     model: StrPath | None = None,
     index: StrPath | None = None,
     rebuild: bool = False,
@@ -60,6 +61,7 @@ def search(
 ) -> list[Hit]:
     """Return the `n` changes in the history of `HEAD` that fit a query, or the file of an `issue`, best first.
 
+    `rerank` has the writer reorder the first ten: more often right, and several times slower.
     The index is kept in the git directory, or in the folder `index`. `model` is a bundle's folder.
     """
     if n < 1:
@@ -79,7 +81,7 @@ def search(
             while True:
                 with store.reading():
                     if update.is_current(store, head):
-                        return _answer(store, repository, embedder, asked, filters, n)
+                        return _answer(store, repository, embedder, asked, filters, n, rerank)
                 store.prepare()
                 update.update(store, repository, head, embedder, progress)
 
@@ -91,7 +93,9 @@ def search(
         return attempt()
 
 
-def _answer(store: Store, repo: Repository, embedder: Embedder, query: Query, filters: Filters, n: int) -> list[Hit]:
+def _answer(
+    store: Store, repo: Repository, embedder: Embedder, query: Query, filters: Filters, n: int, rerank: bool
+) -> list[Hit]:
     owners = update.owners(store)
     allowed = allowed_entries(store, filters, owners)
     if not allowed.any():
@@ -102,6 +106,10 @@ def _answer(store: Store, repo: Repository, embedder: Embedder, query: Query, fi
     ranked = rank(matches.scores, vectors.match(store, vector), referred, owners, allowed)
     if filters.category:
         ranked = in_category(store, repo, filters.category, ranked)
+    if rerank:
+        from difflore.tasks.search.rerank import reranked
+
+        ranked = reranked(store, repo, query.title, ranked)
 
     def hit(found: Ranked) -> Hit:
         matched = read_entry(store, found.entry)

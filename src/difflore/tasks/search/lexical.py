@@ -11,7 +11,7 @@ from difflore.models.embedder_input import Document, is_pair
 from difflore.models.linear import Floats
 from difflore.tasks.search.store import Store
 
-# For each field of a Document, its weight and its usual length in terms. Fixed lengths keep stored strengths valid.
+# For each field of words in a Document, its weight and usual length. Fixed lengths keep stored strengths valid.
 _FIELDS = ((2.0, 7), (0.8, 12), (1.2, 25), (1.0, 180), (0.3, 200))
 _LENGTH_EFFECT = 0.75
 _SATURATION = 2.5
@@ -31,7 +31,7 @@ class Matches:
 def strengths(document: Document) -> dict[str, float]:
     """Return how strongly, from 0 to 1, a document is about each of its terms."""
     totals: dict[str, float] = defaultdict(float)
-    for field, (weight, usual) in zip(document.fields, _FIELDS, strict=True):
+    for field, (weight, usual) in zip(document.fields, _FIELDS, strict=False):
         each = weight / (1 - _LENGTH_EFFECT + _LENGTH_EFFECT * field.total() / usual)
         for term, count in field.items():
             totals[term] += each * count

@@ -8,6 +8,7 @@ from difflore.errors import DiffloreError, UsageError
 from difflore.files import StrPath, display_name, read_text
 from difflore.models.embedder_input import is_pair, pairs_of, stems_of, terms_of, words_of
 from difflore.prose import without_colour
+from difflore.sources.tables import valid_text
 from difflore.tasks.search.references import References, references_in
 
 MAX_CHARACTERS = 20_000
@@ -19,22 +20,21 @@ _BODY_WEIGHT = 0.3
 
 @dataclass(frozen=True, slots=True)
 class Query:
+    title: str
     terms: dict[str, float]
     references: References
 
 
 def read_query(text: str, issue: StrPath | None) -> Query:
     """Read the words of a query, the file of an issue, or both. An issue's first line is its title."""
-    if issue is None:
-        if not text.strip():
-            raise UsageError("say what to search for, or name an issue's file with --issue")
-        return Query(_weigh(text[:MAX_CHARACTERS], ""), references_in(text[:MAX_CHARACTERS]))
-    report = without_colour(read_text(issue).strip()[:MAX_CHARACTERS])
-    if not report:
+    report = "" if issue is None else without_colour(read_text(issue).strip()[:MAX_CHARACTERS])
+    if issue is not None and not report:
         raise DiffloreError(f"{display_name(issue)} is empty")
-    title, *body = report.splitlines()
-    references = references_in("\n".join([f"{text[:MAX_CHARACTERS]} {title}", *body]), Path(issue).stem)
-    return Query(_weigh(f"{text[:MAX_CHARACTERS]} {title}", "\n".join(body)), references)
+    first, *rest = report.splitlines() or [""]
+    title, body = " ".join(valid_text(f"{text[:MAX_CHARACTERS]} {first}").split()), "\n".join(rest)
+    if not title:
+        raise UsageError("say what to search for, or name an issue's file with --issue")
+    return Query(title, _weigh(title, body), references_in(f"{title}\n{body}", Path(issue or "").stem))
 
 
 def _weigh(title: str, body: str) -> dict[str, float]:

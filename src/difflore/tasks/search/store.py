@@ -91,6 +91,10 @@ class Store:
         entry: int | None = self.value("SELECT entry FROM entries WHERE id = ?", id_)
         return entry
 
+    def id_of(self, entry: int) -> str:
+        id_: str = self.value("SELECT id FROM entries WHERE entry = ?", entry)
+        return id_
+
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[None]:
         while not self._begin(begin):  # short waits, since SQLite's own cannot be interrupted
