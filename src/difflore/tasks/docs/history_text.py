@@ -9,11 +9,12 @@ _PAGE = re.compile(
     r"|migrat(?:e|ing|ion)|upgrad(?:e|ing)|deprecat\w+|breaking|blog|posts|announce\w*|archived?|legacy|roadmap|todo"
     r"|comparisons?"
     r"|adrs?|decisions?|rfcs?|proposals?|plans|postmortems?|versioned_docs|changesets?)(?![a-z])"
-    r"|(?<![a-z\d])v?\d+\.(?:\d+|x)(?![a-z])|/v\d+\.\w+$|(?:19|20)\d\d-\d\d-\d\d"
+    r"|(?<![a-z\d])v?\d+\.(?:\d+|x)(?![a-z])|/v\d+\.\w+$|/v?[1-9]\d+/|(?:19|20)\d\d-\d\d-\d\d"
 )
 _HEADING = re.compile(
     r"\b(?:change-?log|changes|history|release notes|what.s new|new in|migrat(?:e|ing|ion)|upgrad(?:e|ing)"
-    r"|deprecat\w+|removed|obsolete|breaking|legacy)\b|^\W*(?:version |release |v)?\d+\.(?:\d+\.\d+|x\b)"
+    r"|deprecat\w+|removed|obsolete|breaking|legacy|old"
+    r"|acknowledg\w+|credits|thanks|(?:third|3rd).party lib\w+)\b|^\W*(?:version |release |v)?\d+\.(?:\d+\.\d+|x\b)"
     r"|\b(?:version |release |v)\d+\.\d+",
     re.I,
 )
@@ -21,7 +22,8 @@ _SENTENCE = re.compile(
     r"\b(?:deprecat\w+|(?:was|were|been|is now|are now) (?:removed|dropped|replaced|called|named)|renamed|no longer"
     r"|(?:removed|dropped) (?:in|since|as of)|formerly|previously|used to be|obsolete|superseded|replaces|replaced by"
     r"|(?:older|earlier|previous|prior|old) (?:\w+ )?(?:versions?|releases?|name)|version(?:changed|removed)"
-    r"|(?:before|prior to|until|up to) (?:\w+ )?v?\d+\.\d|in favou?r of)",
+    r"|(?:before|prior to|until|up to) (?:\w+ )?v?\d+\.\d|in favou?r of"
+    r"|(?:not|n.t) (?:\w+ ){0,2}exists? (?:in|any)|(?-i:[Ii]n [A-Z]\w+ \d\b))|^\W+[\da-f]{7,40}\W*:",
     re.I,
 )
 

@@ -11,6 +11,7 @@ from difflore.tasks.docs.names import Name, is_compound
 _SILENCED = "difflore: ignore"
 _ADDRESS = re.compile(r"\w+://[^\s)>\]\"'`]+|\]\([^\s)]*\)|(?:href|src|id|name)=\"[^\"]*\"")
 _SPAN = re.compile(r"(`+).+?\1|<code>.*?</code>|^\s*(?:\.\. [\w:]+::|:::) .*|\+[\w.()]+\+|\*\*[\w.]+\*\*")
+_NEVER_PROSE = re.compile(r"[a-z\d][A-Z]|_")
 _DECLARES = r"\b(?:class|def|fn|fun|func|function|interface|struct|enum|trait|object|record|type|const|let|var|val|as)"
 
 
@@ -60,8 +61,10 @@ def _uses(name: Name, pattern: re.Pattern[str], line: str, code: bool) -> bool:
         if code:
             return name.text[0].isupper() and bool(re.search(rf"\b{text}[(<]|(?:\.|::|import ){text}\b", line))
         return any(re.search(rf"(?:[`>]|\w\.|:: ?){text}(?:[(`<]|$)|\.{text}\(", span) for span in spans)
-    if name.public and name.kind != "setting":
+    if name.public and name.kind != "setting" and (code or _NEVER_PROSE.search(name.text)):
         return bool(pattern.search(line))
+    if code and name.private:  # an example cannot call it, so the example means a helper of its own
+        return False
     if code:
         is_key = re.search(rf"""(?:\.|::|--|-D|["']){text}\b|\b{text}["']? ?[:=](?!=)""", line)
         return bool(pattern.search(line) and (is_key or name.text.isupper()))

@@ -15,7 +15,8 @@ from difflore.diffs.symbols import find_definition, split_words
 _MIN_LENGTH = 3
 _MAX_FIELD_INDENT = 4
 _COMPOUND = re.compile(r"[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}|[A-Za-z\d][_.-][A-Za-z\d]")
-_INHERITED = re.compile(r"\boverride\b|@Override")
+_INHERITED = re.compile(r"\boverride\b|@Override|\b(?:finalize|equals|hashCode|toString|Dispose)\(")
+_PRIVATE = re.compile(r"\b(?:file)?private ")
 _PARAMETER = re.compile(r"[(,] ?(?:[\w.<>?\[\]]+ )?\$?([a-z]\w+)(?=\??:(?!:)| ?=|[,)])")
 
 _FLAG = re.compile(r"""["'`](?:-\w[,| ]+)?(--[a-z][\w-]*\w)""")
@@ -27,7 +28,8 @@ _BARE_FLAG = re.compile(
     r"""|\[Option\((?:'\w', )?)["']([a-z][\w-]+)["']"""
 )
 
-_QUOTED = re.compile(r"""["'`]([A-Za-z][\w.-]*\w)(?:,omitempty)?["'`]""")
+_STRING = re.compile(r""""((?:[^"\\]|\\.)*)(?:"|$)|'([^'"]*)'""")
+_KEY = re.compile(r"[A-Za-z][\w.-]*\w")
 _VARIABLE = re.compile(r"\b(?:process\.env\.|env\.)([A-Z][A-Z\d_]+)\b")
 _ABOUT_SETTINGS = re.compile(r"(?i)conf|cfg|setting|opt|propert|env|param|key|pref|json:|yaml:|toml:|rename")
 _NO_KEY = re.compile(r"^[\w-]+\.[a-z]{1,4}$|[A-Z]\w*-|-[A-Z]|^x-")
@@ -45,12 +47,16 @@ _GO_FIELD = re.compile(r"([A-Z]\w+) +[\w*\[]")
 
 @dataclass(frozen=True, slots=True)
 class Name:
-    """`derived` marks an option that is only a guess from a field's name, as argument parsers derive them."""
+    """A name that is neither `public` nor `private` may be either.
+
+    `derived` marks an option that is only a guess from a field's name, as argument parsers derive them.
+    """
 
     text: str
     kind: str
     public: bool = True
     derived: bool = False
+    private: bool = False
 
 
 def is_compound(name: str) -> bool:
@@ -88,7 +94,7 @@ def _names(line: Line, lead: str, language: Language) -> Iterator[Name]:
     if definition := find_definition(text, language):
         name = definition.name.rstrip("?!=")
         if f".{name}" not in text.partition("=")[2] or definition.kind != "type":  # an alias of a library's type
-            yield Name(name, definition.kind, definition.public)
+            yield Name(name, definition.kind, definition.public, private=bool(_PRIVATE.search(text)))
         parameters = _PARAMETER.findall(text) if definition.public else ()
         yield from (Name(each, "parameter", public=False) for each in parameters if is_compound(each))
     yield from _options(text, lead)
@@ -106,9 +112,9 @@ def _options(text: str, lead: str) -> Iterator[Name]:
 
 def _settings(text: str, lead: str) -> Iterator[Name]:
     yield from (Name(variable, "setting") for variable in _VARIABLE.findall(text) if is_compound(variable))
-    for match in _QUOTED.finditer(text):
-        key, before = match[1], lead + text[: match.start()]
-        if is_compound(key) and not _NO_KEY.search(key):
+    for match in _STRING.finditer(text):
+        key, before = (match[1] or match[2] or "").removesuffix(",omitempty"), lead + text[: match.start()]
+        if _KEY.fullmatch(key) and is_compound(key) and not _NO_KEY.search(key):
             is_entry = not match.start() and text[match.end() :].lstrip().startswith((":", "=>")) and "-" not in key
             if is_entry or _ABOUT_SETTINGS.search(before) or key.isupper():
                 is_read = bool(re.search(r"(?i)(?:env|conf|cfg|setting)[\w.:]*[(\[]$", before))
@@ -119,7 +125,7 @@ def _member(line: Line, language: Language) -> str | None:
     """Return the field, constant or keyword that a line starts with, unless it looks like a local variable."""
     if case := _ENUM_CASE.match(line.text) or (language.name == "go" and _GO_FIELD.match(line.text)):
         return case[1]
-    if not (match := _MEMBER.match(line.text)):
+    if not (match := _MEMBER.match(line.text)) or (language.name == "python" and line.text.endswith(":")):
         return None
     lead, owner, name, mark = match.groups("")
     if _EXPOSED.search(lead) or owner.endswith(".") or (name.isupper() and "=" in mark):

@@ -18,6 +18,7 @@ from difflore.tasks.docs.survivors import absent
 _PATH = re.compile(r"(?:\w+://)?[\w.%@+/-]*[\w/]")
 _LINK_START = re.compile(r"(?:\]\(<?|\]: +|(?:href|src)=[\"']|(?:include|image|figure)::? ?|link:|xref:|` ?<)$")
 _FOR_CONTRIBUTORS = re.compile(r"contribut|building|hacking|releasing|maintain|developing", re.I)
+_BUILT = re.compile(r"\.(?:so|dll|dylib|exe|a|o|class|wasm)$")
 _WORKFLOW = re.compile(r"/actions/workflows/([\w.-]+)$")
 _ON_FORGE = re.compile(r"\w+://[^/]+/[^/]+/[^/]+/(?:-/)?(?:blob|tree|raw)/(?:main|master|HEAD)/(?P<path>.+)")
 
@@ -94,6 +95,8 @@ def _references(
                 for move in gone.get(posixpath.basename(written), ()):
                     if _leads_to(move, written, page, linked):
                         yield page, number, written, move, True
+                    elif passage.code and listing.count(f"/{posixpath.basename(written)}/") > 1:
+                        break  # a common file name in an example
                     elif not linked and _spells(move, written.removeprefix("./"), page, listing):
                         yield page, number, written.removeprefix("./"), move, False
                         break
@@ -118,7 +121,9 @@ def _spells(move: Move, written: str, page: str, listing: str) -> bool:
     # Tutorials tell of the reader's own setup.py, workflows and src/locales/en.po.
     stem, dot, _ = posixpath.basename(written).rpartition(".")
     role = role_of(move.old)
+    if _BUILT.search(written):
+        return False
     if whole and (dot or "/" in written):
         return role not in ("ci", "build", "config", "lock") or bool(_FOR_CONTRIBUTORS.search(page))
     is_code = role in ("source", "test") and bool(language_of(move.old).definitions)
-    return is_code and (is_compound(stem) or "/" in written)
+    return is_code and (is_compound(stem) or ("/" in written and role == "source"))

@@ -12,6 +12,7 @@ from difflore.diffs.roles import role_of
 from difflore.diffs.symbols import split_words
 from difflore.tasks.docs.names import Name, as_option, names_by_line
 
+_TEST_SUPPORT = re.compile(r"(?:^|/)tests?[-_]\w+/|Tests?/")
 _ALL_LINES = 10**9
 _MAX_COMPARED = 60
 _SCHEMA = re.compile(r"(?:schema|action|defaults?|reference|config|settings)[^/]*\.(?:json|ya?ml|toml|conf)$")
@@ -31,6 +32,8 @@ class Removal:
 def declares_names(path: str) -> bool:
     """Whether a file is part of the product, as opposed to its tests, docs and tooling."""
     role = role_of(path)
+    if _TEST_SUPPORT.search(path):
+        return False
     if role == "source" and language_of(path).definitions:
         return True
     return role in ("source", "config") and not path.startswith(".") and bool(_SCHEMA.search(path))

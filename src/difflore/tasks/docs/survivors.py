@@ -36,7 +36,9 @@ def _spellings(name: Name) -> Iterator[str]:
                 yield from _styles(each)
     elif name.kind in ("setting", "parameter"):
         yield from _styles(bare)
-        if name.text.isupper() and bare.count("_") > 1:  # a variable's prefix is often added at run time
+        if name.text.isupper() and "_" in bare:  # a variable's prefix is often added at run time
+            yield from (f"{quote}{bare.partition('_')[2]}{quote}" for quote in "\"'")
+        if name.text.isupper() and bare.count("_") > 1:
             yield from _styles(bare.partition("_")[2])
             if bare.count("_") > 2:  # or its suffix
                 yield from _styles(bare.partition("_")[2].rpartition("_")[0])
