@@ -71,6 +71,7 @@ def test_separate_commits_that_cite_one_issue_stay_apart(project):
     project.work("fix: keep empty cells (#2)")
     project.work("feat: export to CSV")
     project.work("fix: keep empty rows (#2)")
+    project.work("Cover empty rows (#2)", "tests/test_rows.py")
     assert len(project.titles()) == 3
 
 

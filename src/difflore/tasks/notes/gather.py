@@ -118,17 +118,18 @@ def _joined(items: list[Item]) -> list[Item]:
     for item in items:
         if item.change.number is not None and item.change.kind == "pull" and not item.change.commit_ids:
             by_number.setdefault(item.change.number, []).append(item)
-    for parts in by_number.values():
-        parts = _in_a_row(parts) if len(parts) > 1 else parts
-        if len(parts) > 1:
+    for parts in (parts for parts in by_number.values() if len(parts) > 1):
+        if _in_a_row(parts):
             _join(parts)
+        else:  # people also end titles with an issue's number
+            for part in parts:
+                part.change = replace(part.change, kind="commit")
     return items
 
 
-def _in_a_row(parts: list[Item]) -> list[Item]:
-    """People also end titles with an issue's number; a rebased pull request is an unbroken run of commits."""
+def _in_a_row(parts: list[Item]) -> bool:
     ids = {part.change.id for part in parts}
-    return parts if all(each.commits and ids.intersection(each.commits[0].parents) for each in parts[1:]) else []
+    return all(each.commits and ids.intersection(each.commits[0].parents) for each in parts[1:])
 
 
 def _join(parts: list[Item]) -> None:
