@@ -3,7 +3,8 @@
     pip install git-cliff commitizen git-changelog
     python benchmarks/notes.py CLONE [--range A..B] [--runs 2]
 
-commitizen reads from A to the head. A first run has no cache; a second has the first's. Peers that are not on the PATH are left out.
+commitizen reads from A to the head. A first run has no cache; a second has the first's.
+Peers that are not on the PATH are left out.
 """
 
 import argparse
