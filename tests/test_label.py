@@ -6,6 +6,7 @@ import pytest
 
 import difflore
 from difflore import Change
+from difflore.cli.main import main
 from difflore.diffs.patch import parse_diff
 
 
@@ -95,3 +96,10 @@ def test_long_streams_keep_their_order():
 def test_every_awkward_commit_gets_a_label(awkward):
     tags = awkward.git("tag").split()
     assert [each.id for each in difflore.label(*tags, repo=awkward.path)] == awkward.git("rev-parse", *tags).split()
+
+
+def test_a_set_of_one_type_is_scored_by_category_alone(tmp_path, capsys):
+    (tmp_path / "set.csv").write_text("title,type\nExplain the cache in the README,fix\n")
+    assert [each.level for each in difflore.evaluate(tmp_path / "set.csv")] == ["category"]
+    assert main(["evaluate", str(tmp_path / "set.csv")]) == 0
+    assert ["new-features", "n/a", "n/a", "n/a"] in [line.split()[:4] for line in capsys.readouterr().out.splitlines()]

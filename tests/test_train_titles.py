@@ -1,15 +1,19 @@
+import json
+
 import pytest
 from conftest import Repo
 
-from difflore import DiffloreError
-from difflore.models.title_ranker import load_ranker
+import difflore
+from difflore import Change, DiffloreError
+from difflore.cli.main import main
+from difflore.models.bundle import SHIPPED, read_manifest
 from difflore.sources.tables import Row
-from difflore.tasks.describing.candidates import candidates_of
-from difflore.tasks.describing.statements import statements_of
+from difflore.training.card import write_card
 from difflore.training.corpus import Clone
 from difflore.training.evaluate_titles import evaluate_titles, rouge_l
 from difflore.training.titled_pulls import titled_pulls
-from difflore.training.train_titles import train_titles
+
+RECIPE = 'task = "titles"\n[data]\nrepositories = "list.tsv"\n'
 
 
 def test_rouge_l_stems_and_keeps_order():
@@ -46,8 +50,40 @@ def test_a_ranker_is_fitted_from_squashed_pull_requests(tmp_path):
     assert (newest.body, newest.commits) == ("The old parser was slow.", ("Sort imports", "Add a faster parser"))
 
     (tmp_path / "list.tsv").write_text("repo\tsplit\nsample\ttrain\nsample\tdev\n")
-    manifests = [train_titles(tmp_path / "list.tsv", tmp_path / "clones", tmp_path / name) for name in "ab"]
-    assert (tmp_path / "a/ranker.json").read_bytes() == (tmp_path / "b/ranker.json").read_bytes()
-    assert manifests[0]["scores"]["commits and description"]["rows"] == 3
-    statements = statements_of("", newest.commits)
-    assert load_ranker(tmp_path / "a").best(candidates_of(statements), statements).text == "add a faster parser"
+    (tmp_path / "toy.toml").write_text(RECIPE)
+    a, b = (difflore.train(tmp_path / "toy.toml", tmp_path / name, clones=tmp_path / "clones") for name in "ab")
+    assert (a / "ranker.json").read_bytes() == (b / "ranker.json").read_bytes()
+    assert "| commits and description | 3 |" in (a / "README.md").read_text()
+    pull = Change(commits=newest.commits, kind="pull")
+    assert difflore.describe(pull, repo=tmp_path, model=a)[0].title == "Add a faster parser"
+    (b / "ranker.json").write_text("{}")
+    with pytest.raises(DiffloreError, match="missing or damaged"):
+        difflore.describe(pull, repo=tmp_path, model=b)
+
+
+@pytest.mark.parametrize(
+    ("recipe", "source", "problem"),
+    [
+        (RECIPE, "data", "give --clones"),
+        (f"{RECIPE}limit = 5", "clones", "unknown setting 'data.limit'"),
+        (RECIPE.replace("titles", "title"), "clones", "one of classifier, embedder, titles, writer"),
+    ],
+)
+def test_wrong_recipes(tmp_path, recipe, source, problem):
+    (tmp_path / "toy.toml").write_text(recipe)
+    with pytest.raises(DiffloreError, match=problem):
+        difflore.train(tmp_path / "toy.toml", work=tmp_path / "work", **{source: tmp_path})
+    assert not (tmp_path / "work").exists()
+
+
+def test_the_shipped_card_is_that_of_its_manifest():
+    assert (SHIPPED / "titles/README.md").read_text() == write_card(read_manifest(SHIPPED / "titles"))
+
+
+def test_the_command_scores_titles_without_reading_the_llm_setting(tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("DIFFLORE_LLM_URL", "not an address")
+    with pytest.raises(DiffloreError):
+        difflore.describe(Change(title="Limit retries"), repo=tmp_path)
+    (tmp_path / "set.jsonl").write_text(json.dumps({"source": "<cmt> limit retries </cmt>", "reference": "limit jobs"}))
+    assert main(["evaluate", str(tmp_path / "set.jsonl")]) == 0
+    assert ["difflore", "50.00"] in [line.split() for line in capsys.readouterr().out.splitlines()]

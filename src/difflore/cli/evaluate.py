@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from difflore.training.evaluate_labels import LabelEvaluation
     from difflore.training.evaluate_search import SearchEvaluation
     from difflore.training.evaluate_subjects import SubjectEvaluation
+    from difflore.training.evaluate_titles import TitleEvaluation
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -47,7 +48,10 @@ def _print_labels(result: "LabelEvaluation") -> None:
     by_class = zip(result.classes, scores.precision, scores.recall, scores.f1, scores.confusion, strict=True)
     output.print_table(
         ("true", "precision", "recall", "F1", *result.classes),
-        ((name, *(f"{share:.3f}" for share in shares), *map(str, counts)) for name, *shares, counts in by_class),
+        (
+            (name, *(f"{share:.3f}" if any(counts) else "n/a" for share in shares), *map(str, counts))
+            for name, *shares, counts in by_class
+        ),
     )
     sure = "" if scores.sure_accuracy is None else f", {scores.sure_accuracy:.1%} of them right"
     output.print_text(
@@ -72,6 +76,11 @@ def _print_subjects(result: "SubjectEvaluation") -> None:
     )
 
 
+def _print_titles(result: "TitleEvaluation") -> None:
+    output.print_text(f"{result.set}: {result.rows:,} pull request titles, against the authors'\n")
+    output.print_table(("system", "ROUGE-L"), ((system, f"{score:.2f}") for system, score in result.rouge_l.items()))
+
+
 def _print_search(result: "SearchEvaluation") -> None:
     output.print_text(f"{result.set}: {result.queries:,} queries, each over its repository's whole history\n")
     output.print_table(
@@ -87,4 +96,5 @@ _PRINTERS: dict[str, Callable[[Any], None]] = {
     "LabelEvaluation": _print_labels,
     "SearchEvaluation": _print_search,
     "SubjectEvaluation": _print_subjects,
+    "TitleEvaluation": _print_titles,
 }

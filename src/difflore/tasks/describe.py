@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 
 from difflore.change import Change, split_message
 from difflore.config import load_config
@@ -13,6 +14,7 @@ from difflore.diffs.account import Account, account_of
 from difflore.diffs.roles import role_of
 from difflore.errors import DiffloreError, UsageError
 from difflore.files import StrPath
+from difflore.models.bundle import read_manifest
 from difflore.models.llm import LLMChoice
 from difflore.sources.branches import commits_ahead, default_branch
 from difflore.sources.git import Repository
@@ -60,7 +62,7 @@ def describe(
     """Describe each target as a pull request; with none, the current branch against `base` or the default branch.
 
     `template` is a file, the name of one of the repository's templates, or False for none. `issue_titles` are those
-    of the issues that the change closes, and help to choose its title. `model` is a writer bundle's folder.
+    of the issues that the change closes, and help to choose its title. `model` is a writer or titles bundle.
     `llm` is an endpoint, or False for none; by default, the user's own setting.
     """
     describer = Describer(repo, template=template, issue_titles=issue_titles, model=model, llm=llm)
@@ -82,7 +84,9 @@ class Describer:
         self._repo = Repository(repo, headings=True)
         self._config = load_config(self._repo.path)
         self._habits = Habits(self._repo, self._config.message)
-        self._issue_titles, self._model = issue_titles, model
+        self._issue_titles = issue_titles
+        ranks_titles = model is not None and read_manifest(Path(model))["task"] == "titles"
+        self._ranker, self._model = (model, None) if ranks_titles else (None, model)
         self._llm_writer = LLMWriter(llm)
         self._template = "" if template is False else read_template(self._repo, None if template is True else template)
 
@@ -168,7 +172,7 @@ class Describer:
         chosen = (
             (asked.subjects[0], None)
             if asked
-            else authors_title(change.body, change.commits, change.files, self._issue_titles, room)
+            else authors_title(change.body, change.commits, change.files, self._issue_titles, room, self._ranker)
         )
         text, prefix = chosen or (self._draft(account, room) or last_resort(own, change.commits), None)
         type_ = prefix.type if prefix else next(label_changes([replace(change, title=text)])).type

@@ -11,6 +11,10 @@ _PURPOSE = {
         "Turns search queries and code changes into vectors. It is a table of word vectors, distilled from the base "
         "model and then tuned so that a subject lands near its change. It ignores word order."
     ),
+    "titles": (
+        "Chooses a pull request's title among its author's own statements: commit subjects and sentences of the "
+        "description. Two small networks score the words and then the candidates. It writes no words of its own."
+    ),
     "writer": (
         "Drafts a commit subject from a structured account of a diff. "
         "It is a sequence-to-sequence transformer, meant to run behind difflore's checker."
@@ -25,6 +29,10 @@ _SCORES = {
         "How authors' titles from `dev` rank their own change, its title hidden, among up to 128 of its repository. "
         "Taken before quantisation and without the lexical half of search; `difflore evaluate` scores the whole."
     ),
+    "titles": (
+        "ROUGE-L against the authors' titles on `dev`, by what the pull request has, beside the first commit's subject "
+        "and the best candidate. The design was chosen on `dev`, so these are optimistic."
+    ),
     "writer": (
         "Overlap with the authors' subjects on a sample of `dev`, with int8 weights, the checker and the ranker. "
         "Overlap does not show whether a subject is true: `docs/writer.md` has judged figures."
@@ -33,14 +41,14 @@ _SCORES = {
 
 
 def write_card(manifest: dict[str, Any]) -> str:
-    task, base, scores = manifest["task"], manifest["base"], manifest["scores"]
+    task, base, scores = manifest["task"], manifest.get("base"), manifest["scores"]
     examples = ", ".join(f"{count:,} `{name}`" for name, count in manifest["examples"].items())
     lines = [
         f"# difflore {task}",
         "",
         f"{_PURPOSE[task]} It knows English only.",
         "",
-        f"- Base model: {base['name']} ({base['licence']}).",
+        f"- Base model: {base['name']} ({base['licence']})." if base else "- No base model: fitted from scratch.",
         f"- Examples: {examples}. {manifest['note']}".rstrip(),
         f"- Input version {manifest['input_version']}. `bundle.json` has checksums of the weights and data lists.",
         "",

@@ -13,8 +13,9 @@ if TYPE_CHECKING:
     from difflore.training.evaluate_labels import LabelEvaluation
     from difflore.training.evaluate_search import SearchEvaluation
     from difflore.training.evaluate_subjects import SubjectEvaluation
+    from difflore.training.evaluate_titles import TitleEvaluation
 
-    Evaluation = LabelEvaluation | SearchEvaluation | SubjectEvaluation
+    Evaluation = LabelEvaluation | SearchEvaluation | SubjectEvaluation | TitleEvaluation
 
 
 def evaluate(
@@ -46,6 +47,11 @@ def _score(
         from difflore.training.evaluate_search import evaluate_search
 
         return [evaluate_search(rows, name, clones, model)]
+
+    if columns >= {"source", "reference"} and "diff" not in columns:
+        from difflore.training.evaluate_titles import evaluate_titles
+
+        return [evaluate_titles(rows, name, model)]
 
     if columns & {"reference", "sha"} and not columns & {"type", "category", "label"}:
         from difflore.training.evaluate_subjects import evaluate_subjects

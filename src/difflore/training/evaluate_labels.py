@@ -43,6 +43,8 @@ def evaluate_labels(rows: list[Row], name: str, clones: Path | None, model: StrP
             continue
         # A set that uses only some of the types is scored on the likeliest of its own.
         classes = [each for each in dict.fromkeys(class_of.values()) if level != "type" or each in truth]
+        if len(classes) == 1:  # with no other type to choose, every answer would count as right
+            continue
         probabilities = (
             by_type @ np.array([[class_of[t] == each for each in classes] for t in TYPES], np.float32) + 1e-9
         )

@@ -10,6 +10,7 @@ from statistics import fmean
 from rouge_score import rouge_scorer, tokenize, tokenizers
 
 from difflore.change import Change, split_message
+from difflore.files import StrPath
 from difflore.sources.tables import Row
 from difflore.tasks.describe import describe
 
@@ -44,12 +45,14 @@ def rouge_l(title: str, reference: str) -> float:
     return 100 * float(_SCORER.score(reference, title)["rougeL"].fmeasure)
 
 
-def evaluate_titles(rows: Sequence[Row], name: str) -> TitleEvaluation:
+def evaluate_titles(rows: Sequence[Row], name: str, model: StrPath | None = None) -> TitleEvaluation:
     """Score rows with a `reference` title and a `source` of `<desc>`, `<cmt>` and `<iss>` parts."""
     references = [row.required("reference") for row in rows]
     pulls = [_pull(row) for row in rows]
     with tempfile.TemporaryDirectory() as nowhere:  # no repository lends its style or template
-        titles = [describe(pull, repo=nowhere, issue_titles=issues)[0].title for pull, issues in pulls]
+        titles = [
+            describe(pull, repo=nowhere, issue_titles=issues, model=model, llm=False)[0].title for pull, issues in pulls
+        ]
     systems = {
         "difflore": titles,
         "first commit": [split_message(pull.commits[0])[0] if pull.commits else "" for pull, _ in pulls],

@@ -19,6 +19,10 @@ class Data:
     exclude: tuple[Path, ...] = ()
     note: str = ""
 
+    @property
+    def tables(self) -> tuple[Path, ...]:
+        return tuple(filter(None, (self.repositories, *self.labels, *self.subjects, *self.grades, *self.exclude)))
+
 
 @dataclass(frozen=True, slots=True)
 class Base:
@@ -76,5 +80,31 @@ class Recipe:
             raise ValueError("stages must not be empty")
 
 
-def read_recipe(path: Path) -> Recipe:
-    return build(Recipe, read_toml(path), path)
+@dataclass(frozen=True, slots=True)
+class TitlesData:
+    repositories: Path
+    note: str = ""
+
+    @property
+    def tables(self) -> tuple[Path, ...]:
+        return (self.repositories,)
+
+
+@dataclass(frozen=True, slots=True)
+class TitlesRecipe:
+    """The ranker of pull request titles is fitted from scratch, so it has no base model and no stages."""
+
+    task: Literal["titles"]
+    data: TitlesData
+    seed: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class _Task:
+    task: Literal["classifier", "embedder", "titles", "writer"]
+
+
+def read_recipe(path: Path) -> Recipe | TitlesRecipe:
+    table = read_toml(path)
+    task = build(_Task, {key: value for key, value in table.items() if key.lower() == "task"}, path).task
+    return build(TitlesRecipe, table, path) if task == "titles" else build(Recipe, table, path)

@@ -11,7 +11,7 @@ from difflore.progress import Report, quiet
 from difflore.sources.tables import read_rows
 from difflore.training.card import write_card
 from difflore.training.corpus import commit_id, read_repositories
-from difflore.training.recipe import Recipe, read_recipe
+from difflore.training.recipe import Recipe, TitlesRecipe, read_recipe
 
 
 def train(
@@ -33,6 +33,8 @@ def train(
     settings = read_recipe(path)
     if (data is None) == (clones is None):
         raise UsageError("name either a mined data set (--data) or a folder of clones (--clones)")
+    if isinstance(settings, TitlesRecipe) and clones is None:
+        raise UsageError("titles are learned from pull requests' refs, which a mined data set lacks; give --clones")
     with needs_extra("train"):
         from difflore.training import export
         from difflore.training.loop import pick_device
@@ -40,20 +42,19 @@ def train(
 
         trainer = getattr(import_module(f"difflore.training.train_{settings.task}"), f"train_{settings.task}")
 
-    lists = settings.data
-    excluded = {commit_id(row) for file in lists.exclude for row in read_rows(file)}
     output = work / path.stem if output is None else Path(output)
     with export.new_bundle(output) as folder:
-        mined = Path(data) if data is not None else _mine(settings, Path(clones or ""), work / "mined", progress)
-        manifest: dict[str, Any] = {
-            "task": settings.task,
-            "base": {"name": settings.base.name, "licence": settings.base.licence},
-        }
-        manifest |= trainer(Run(settings, mined, excluded, work, pick_device(device), progress), folder)
-        files = filter(None, (lists.repositories, *lists.labels, *lists.subjects, *lists.grades, *lists.exclude))
+        manifest: dict[str, Any] = {"task": settings.task}
+        if isinstance(settings, TitlesRecipe):
+            manifest |= trainer(settings, Path(clones or ""), folder, progress)
+        else:
+            excluded = {commit_id(row) for file in settings.data.exclude for row in read_rows(file)}
+            mined = Path(data) if data is not None else _mine(settings, Path(clones or ""), work / "mined", progress)
+            manifest["base"] = {"name": settings.base.name, "licence": settings.base.licence}
+            manifest |= trainer(Run(settings, mined, excluded, work, pick_device(device), progress), folder)
         manifest |= {
-            "note": lists.note,
-            "data": {file.name: checksum(file) for file in files},
+            "note": settings.data.note,
+            "data": {file.name: checksum(file) for file in settings.data.tables},
             "recipe": read_text(path),
         }
         export.seal(folder, manifest)

@@ -1,6 +1,5 @@
-"""Fits the title ranker: `python -m difflore.training.train_titles REPOSITORIES CLONES OUTPUT`."""
+"""Fitting the ranker of pull request titles."""
 
-import argparse
 import json
 import random
 import warnings
@@ -19,15 +18,15 @@ from sklearn.neural_network import MLPClassifier, MLPRegressor
 from difflore.change import Change, split_message
 from difflore.errors import DiffloreError
 from difflore.files import write_text
-from difflore.models.bundle import checksum
 from difflore.models.title_input import INPUT_VERSION, Candidate, Statement, terms, word_features
-from difflore.models.title_ranker import TASK, WEIGHTS, Network, TitleRanker, WordModel
+from difflore.models.title_ranker import WEIGHTS, Network, TitleRanker, WordModel
+from difflore.progress import Report
 from difflore.tasks.describing.candidates import candidates_of
 from difflore.tasks.describing.statements import standing, statements_of
 from difflore.tasks.titles import clean_title
 from difflore.training.corpus import Clone, read_repositories
 from difflore.training.evaluate_titles import rouge_l
-from difflore.training.export import new_bundle, seal
+from difflore.training.recipe import TitlesRecipe
 from difflore.training.titled_pulls import titled_pulls
 
 # The most that one repository gives of each kind, so that no team's habits dominate.
@@ -53,36 +52,31 @@ class _Example:
         return (1 + self.covered) * (1 + (self.kind == "commits and description"))
 
 
-def train_titles(repositories: Path, clones: Path, output: Path) -> dict[str, Any]:
-    """Fit on the `train` repositories, score on the `dev` ones, write a bundle and return its manifest."""
-    found = read_repositories(repositories, clones)
-    train, dev = (
-        [example for clone in found if clone.split == split for example in _examples(clone)]
-        for split in ("train", "dev")
-    )
-    if not train:
+def train_titles(recipe: TitlesRecipe, clones: Path, folder: Path, report: Report) -> dict[str, Any]:
+    """Fit on the `train` repositories, score on the `dev` ones, write the weights and return their manifest."""
+    splits: dict[str, list[_Example]] = {"train": [], "dev": []}
+    for clone in read_repositories(recipe.data.repositories, clones):
+        if clone.split in splits:
+            report(f"reading the pull requests of {clone.name}")
+            splits[clone.split] += _examples(clone, recipe.seed)
+    if not (train := splits["train"]):
         raise DiffloreError("the train repositories hold no pull request to learn from")
+    report(f"fitting on {len(train):,} pull requests")
     with warnings.catch_warnings(category=ConvergenceWarning, action="ignore"):  # the passes are few on purpose
-        words = _fit_words(train)
-        ranker = TitleRanker(words, _fit_titles(train, words))
-    manifest = {
-        "task": TASK,
+        words = _fit_words(train, recipe.seed)
+        ranker = TitleRanker(words, _fit_titles(train, words, recipe.seed))
+    write_text(folder / WEIGHTS, json.dumps(asdict(ranker), separators=(",", ":")) + "\n")
+    return {
         "input_version": INPUT_VERSION,
-        "licence": "Apache-2.0",
         "settings": {"quotas": _QUOTAS},
         "examples": Counter(each.kind for each in train),
-        "data": {repositories.name: checksum(repositories)},
-        "scores": _scores(dev, ranker),
+        "scores": _scores(splits["dev"], ranker),
     }
-    with new_bundle(output) as folder:
-        write_text(folder / WEIGHTS, json.dumps(asdict(ranker), separators=(",", ":")) + "\n")
-        seal(folder, manifest)
-    return manifest
 
 
-def _examples(clone: Clone) -> Iterator[_Example]:
+def _examples(clone: Clone, seed: int) -> Iterator[_Example]:
     pulls = list(titled_pulls(clone))
-    random.Random(0).shuffle(pulls)
+    random.Random(seed).shuffle(pulls)
     taken: Counter[str] = Counter()
     for example in filter(None, (_example(clone.name, pull) for pull in pulls)):
         taken[example.kind] += 1
@@ -123,7 +117,7 @@ def _priors(examples: Iterable[_Example]) -> dict[str, float]:
     return {term: round(log(share / (1 - share) * (1 - base) / base), 2) for term, share in shares.items()}
 
 
-def _fit_words(examples: Sequence[_Example]) -> WordModel:
+def _fit_words(examples: Sequence[_Example], seed: int) -> WordModel:
     priors = _priors(examples)
     rows, truths, weights = [], [], []
     for example in examples:
@@ -132,12 +126,12 @@ def _fit_words(examples: Sequence[_Example]) -> WordModel:
         truths += [term in terms(example.title) for term in features]
         weights += [example.weight] * len(features)
     model = MLPClassifier(
-        (24,), batch_size=min(512, len(truths)), learning_rate_init=0.003, max_iter=15, random_state=0
+        (24,), batch_size=min(512, len(truths)), learning_rate_init=0.003, max_iter=15, random_state=seed
     )
     return WordModel(priors, _network(model.fit(np.vstack(rows), truths, sample_weight=weights)))
 
 
-def _fit_titles(examples: Sequence[_Example], words: WordModel) -> Network:
+def _fit_titles(examples: Sequence[_Example], words: WordModel, seed: int) -> Network:
     """Learn by how much a candidate's ROUGE-L beats the mean of its rivals'."""
     rows, gains, weights = [], [], []
     for example in examples:
@@ -151,7 +145,7 @@ def _fit_titles(examples: Sequence[_Example], words: WordModel) -> Network:
         alpha=0.003,
         max_iter=60,
         tol=0,
-        random_state=0,
+        random_state=seed,
     )
     return _network(model.fit(np.vstack(rows), gains, sample_weight=weights))
 
@@ -175,10 +169,3 @@ def _scores(examples: Sequence[_Example], ranker: TitleRanker) -> dict[str, dict
             }
             scores[kind] = {"rows": len(rows)} | {name: round(fmean(each), 1) for name, each in systems.items()}
     return scores
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description="Fit the ranker of pull request titles.")
-    for name in ("repositories", "clones", "output"):
-        parser.add_argument(name, type=Path)
-    print(json.dumps(train_titles(**vars(parser.parse_args()))["scores"], indent=1))

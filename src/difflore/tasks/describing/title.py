@@ -7,6 +7,7 @@ from dataclasses import replace
 from difflore.change import FileDiff, split_message
 from difflore.conventions import Prefix, parse_prefix
 from difflore.diffs.roles import role_of
+from difflore.files import StrPath
 from difflore.models.title_input import Candidate
 from difflore.tasks.describing.candidates import MAX_TITLE, SCOPE, as_order, candidates_of
 from difflore.tasks.describing.statements import statements_of
@@ -21,7 +22,12 @@ _HOUSEKEEPING = re.compile(
 
 
 def authors_title(
-    description: str, messages: Sequence[str], files: Sequence[FileDiff], issue_titles: Sequence[str], room: int
+    description: str,
+    messages: Sequence[str],
+    files: Sequence[FileDiff],
+    issue_titles: Sequence[str],
+    room: int,
+    ranker: StrPath | None = None,
 ) -> tuple[str, Prefix | None] | None:
     """Return the statement that best names the change, and its commit's prefix; None if the diff should speak."""
     statements = statements_of(description, messages, issue_titles)
@@ -32,7 +38,7 @@ def authors_title(
         return None if files or not statements else (_shortened(statements[0].text, room), None)
     from difflore.models.title_ranker import load_ranker
 
-    best = load_ranker().best(candidates, statements)
+    best = load_ranker(ranker).best(candidates, statements)
     origin = best.statement
     return best.text, None if origin.source == "description" else parse_prefix(messages[origin.commit])
 
