@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import repeat
 
 from difflore.change import FileDiff, Hunk, Status
 from difflore.diffs import paths
@@ -76,29 +77,35 @@ class _Section:
 
     def read_hunk(self, header: re.Match[str], lines: Iterator[str], room: int) -> str | None:
         """Consume as many lines as the header counts. If the hunk ends early, return the line that did it."""
-        old_left, new_left = int(header[2] or 1), int(header[4] or 1)
+        old_left, new_left = old, new = int(header[2] or 1), int(header[4] or 1)
         kept: list[str] = []
-        stray = None
+        stray, context = None, 0
         self.awaits_sides = self.awaits_hunk = False
-        while old_left > 0 or new_left > 0:
-            line = next(lines, "end of input")
-            mark = line[:1]
+        # This loop is most of the time that a large diff takes: it calls little and touches only locals.
+        for line in lines if old or new else ():
+            mark = line[0] if line else " "  # an empty line is context too
             if mark == "+" and new_left:
                 new_left -= 1
-                self.added += 1
             elif mark == "-" and old_left:
                 old_left -= 1
-                self.removed += 1
-            elif mark in " " and old_left and new_left:  # an empty line is context too
+            elif mark == " " and old_left and new_left:
                 old_left -= 1
                 new_left -= 1
+                context += 1
             elif mark == "\\":
                 continue
             else:
                 stray = line
                 break
-            if len(kept) < room:
-                kept.append(line[:MAX_LINE_LENGTH] or " ")
+            if room > 0:
+                room -= 1
+                kept.append(line if 0 < len(line) <= MAX_LINE_LENGTH else line[:MAX_LINE_LENGTH] or " ")
+            if not (new_left or old_left):
+                break
+        if stray is None and (old_left or new_left):
+            stray = "end of input"
+        self.added += new - new_left - context
+        self.removed += old - old_left - context
         if kept:
             self.kept += len(kept)
             heading = header[5][:MAX_LINE_LENGTH]
@@ -125,7 +132,7 @@ def parse_diff(text: str) -> Diff:
 
 def parse_lines(source: Iterable[str]) -> Diff:
     """Parse the lines of one diff, passing over whatever stands between its files."""
-    lines = (line.rstrip("\r\n") for line in source)
+    lines = map(str.rstrip, source, repeat("\r\n"))
     sections: list[_Section] = []
     problems: list[str] = []
     section: _Section | None = None
