@@ -8,7 +8,7 @@ from conftest import Repo
 
 from difflore import STAGED, DiffloreError
 from difflore.sources.git import Commit, Repository
-from difflore.sources.history import group
+from difflore.sources.history import group, read_range
 from difflore.sources.merges import read_message
 from difflore.sources.targets import read_targets
 
@@ -192,3 +192,14 @@ def test_staged_conflicts_are_named(repo, monkeypatch):
     monkeypatch.setenv("GIT_LITERAL_PATHSPECS", "1")
     with pytest.raises(DiffloreError, match="unresolved conflicts"):
         read(repo, STAGED, folder="sub")
+
+
+def test_an_issue_number_does_not_count_a_pull_request_twice(repo):
+    base = repo.commit("Start")
+    repo.git("switch", "-qc", "topic")
+    repo.commit("Explain parse errors (#7)", {"a.txt": "a\n"})
+    repo.commit("Add a flag (#8)", {"b.txt": "b\n"})
+    repo.git("switch", "-q", "main")
+    head = repo.merge("topic", "Merge pull request #9 from sample/topic\n\nExplain parse errors (#7)")
+    outer, inner = read_range(Repository(repo.path), base, head)
+    assert (outer.number, outer.commits, inner.number) == (9, ("Explain parse errors (#7)",), 8)

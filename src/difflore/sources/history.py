@@ -85,7 +85,7 @@ def group(commits: Iterable[Commit], head: str, is_sync: Callable[[Change], bool
             continue
         change = _change(commit, order[order_mark:])
         if change.kind == "pull":
-            nested = [each for each in changes[change_mark:] if each.number not in (None, change.number)]
+            nested = [each for each in changes[change_mark:] if _stands_alone(each, change)]
             # People also send pull requests from a fork's main branch: only one that holds others is a sync.
             if (nested and is_long_lived(change.branch)) or (is_sync and is_sync(change)):
                 change = replace(change, kind="sync", commits=(), commit_ids=())
@@ -96,6 +96,14 @@ def group(commits: Iterable[Commit], head: str, is_sync: Callable[[Change], bool
         changes.append(change)
         order.append(commit)
     return changes[::-1]
+
+
+def _stands_alone(inner: Change, pull: Change) -> bool:
+    """Whether a change on a pull request's branch is another pull request.
+
+    A commit's "(#12)" that the title repeats names the issue, or the original of a backport.
+    """
+    return inner.number not in (None, pull.number) and bool(inner.commit_ids or f"(#{inner.number})" not in pull.title)
 
 
 def _change(commit: Commit, merged: Sequence[Commit]) -> Change:
