@@ -68,6 +68,8 @@ def test_colour_in_a_terminal_unless_no_color(repo, run, monkeypatch):
         (["HEAD", "nowhere"], "unknown revision 'nowhere'"),
         (["two\nlines"], "unknown revision 'two lines'"),
         (["notes.txt"], "notes.txt is not a patch"),
+        (["-5"], "name HEAD~5..HEAD"),
+        (["#12"], "name its merge commit"),
         (["gone.patch"], "cannot read gone.patch"),
         (["."], "is a folder"),
         (["--records", "notes.txt"], "notes.txt, line 1"),
@@ -82,6 +84,23 @@ def test_failures_are_one_line(repo, run, args, problem):
     code, out, err = run("label", *args)
     assert (code, out, err.count("\n")) == (3, "", 1)
     assert problem in err
+
+
+def test_a_piped_patch_is_not_passed_over_in_silence(repo, cli):
+    repo.commit("fix: a", {"a.txt": "Words\n"})
+    patch = repo.git("show").encode()
+    assert "name - as the target" in cli("label", "-C", repo.path, stdin=patch).err
+    assert cli("label", "-C", repo.path, "-", stdin=patch).err == cli("label", "-C", repo.path).err == ""
+
+
+def test_hook_asks_only_for_an_action(run):
+    assert run("hook")[2].endswith("required: action\n")
+
+
+def test_describe_says_that_a_base_branch_is_no_target(repo, run):
+    repo.commit("docs: explain the cache", {"a.txt": "Words\n"})
+    assert "use --base main" in run("describe", "main")[2]
+    assert run("describe", "HEAD")[2] == ""
 
 
 def test_no_commits_and_no_git(run, monkeypatch):

@@ -146,7 +146,10 @@ def test_worker_that_dies():
         list(map_ahead(os._exit, [1], 1))
 
 
-@pytest.mark.parametrize(("name", "problem"), [("part-1.parquet", "no ledger"), ("_ledger.sqlite", "not a database")])
+@pytest.mark.parametrize(
+    ("name", "problem"),
+    [("part-1.parquet", "no ledger"), ("_ledger.sqlite", "not a database"), ("notes.txt", "no data set")],
+)
 def test_folder_that_is_not_ours(repo, tmp_path, name, problem):
     (tmp_path / name).write_text("someone else's file")
     with pytest.raises(DiffloreError, match=problem):

@@ -1,8 +1,13 @@
 """Arguments that several commands share."""
 
 import argparse
+import os
+import stat
+import sys
 from collections.abc import Iterator
+from contextlib import suppress
 
+from difflore.cli.output import warn
 from difflore.sources.targets import STAGED, Records, Target
 
 
@@ -34,8 +39,23 @@ def add_targets(parser: argparse.ArgumentParser, default: str, range_is: str = "
     )
 
 
+def _stdin_waits() -> bool:
+    """Whether bytes wait in a file or a pipe on stdin. None are taken: they may be for a script around this command."""
+    with suppress(OSError):
+        status = os.fstat(0)
+        if stat.S_ISFIFO(status.st_mode) and sys.platform != "win32":
+            from fcntl import ioctl
+            from termios import FIONREAD
+
+            return any(ioctl(0, FIONREAD, bytes(4)))
+        return stat.S_ISREG(status.st_mode) and status.st_size > 0
+    return False
+
+
 def targets_of(args: argparse.Namespace) -> Iterator[Target]:
     """Yield the targets in the order that they were typed, which argparse forgets between options."""
+    if not (args.targets or args.records or args.staged) and _stdin_waits():
+        warn("warning: stdin is not read; to read a patch from it, name - as the target")
     named, records, words = list(args.targets), iter(args.records), iter(args.argv)
     for word in words:
         if word == "--":

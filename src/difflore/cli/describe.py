@@ -5,6 +5,8 @@ import argparse
 from difflore.cli import output
 from difflore.cli.arguments import add_json, add_targets, targets_of
 from difflore.cli.llm import add_llm, llm_of
+from difflore.sources.git import Repository
+from difflore.sources.merges import is_long_lived
 from difflore.tasks.describe import Describer
 
 
@@ -23,13 +25,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="of an issue that it closes; guides the title",
     )
     parser.add_argument("--only", type=str.lower, choices=("title", "body"), help="print just that part")
-    parser.add_argument("--model", metavar="DIR", help="a writer bundle to use in place of the shipped one")
+    parser.add_argument("--model", metavar="DIR", help="a writer or titles bundle to use in place of the shipped one")
     add_llm(parser)
     add_json(parser)
 
 
+def _is_base_branch(name: str) -> bool:
+    return is_long_lived(name) and any(Repository().find(f"refs/{kind}/{name}") for kind in ("heads", "remotes"))
+
+
 def run(args: argparse.Namespace) -> None:
     describer = Describer(template=args.template, issue_titles=args.issue_title, model=args.model, llm=llm_of(args))
+    for name in filter(_is_base_branch, args.targets):
+        output.warn(f"warning: {name} alone is its last commit; for the current branch against it, use --base {name}")
     texts = []
     for change in describer.read(targets_of(args), args.base):
         result = describer.describe(change)

@@ -1,6 +1,7 @@
 """What a user names on the command line, to changes."""
 
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby
@@ -87,6 +88,10 @@ def _open(target: Target, repo: Repository) -> str | Iterable[Change]:
         return read_patch_file(path)
     if "://" in target:
         raise DiffloreError(f"cannot read {target}: name a revision, a range or a patch file")
+    if re.fullmatch(r"-\d+", target):
+        raise DiffloreError(f"unknown revision '{target}'; for the last commits, name HEAD~{target[1:]}..HEAD")
+    if re.fullmatch(r"[#!]\d+", target):
+        raise DiffloreError(f"unknown revision '{target}'; for a pull request, name its merge commit or BASE...BRANCH")
     for dots in ("...", ".."):
         base, found, head = target.partition(dots)
         if found:

@@ -61,6 +61,8 @@ def open_ledger(folder: Path) -> Iterator[Ledger]:
     path = folder / "_ledger.sqlite"  # Parquet readers pass over names that start with an underscore
     if not path.exists() and any(folder.glob("part-*.parquet")):
         raise DiffloreError(f"{folder} holds Parquet files but no ledger; mine into a new folder")
+    if not path.exists() and any(folder.glob("[!._]*")):  # Parquet readers would take those files for parts
+        raise DiffloreError(f"{folder} holds other files and is no data set; mine into a new folder")
     try:
         with closing(sqlite3.connect(path, timeout=0)) as db:
             db.execute("PRAGMA locking_mode = EXCLUSIVE")
