@@ -218,3 +218,15 @@ def test_command_line(branch, cli):
     assert (line["title"], line["body"], line["category"]) == (result.title, result.body, result.category)
     assert cli("-C", branch.path / "src", "describe").out == f"{result.title}\n\n{result.body}\n"
     assert cli("-C", branch.path, "describe", "--only", "title", "--no-template").out == f"{result.title}\n"
+
+
+@pytest.mark.parametrize("body", ["Fixes #4", "It leaked.\n\nCloses: #4\n\nSigned-off-by: Sample <sample@example.com>"])
+def test_a_lone_commit_closes_its_issue_once(repo, body):
+    repo.commit(f"Free the cache on exit\n\n{body}", {"a.txt": "a\n"})
+    (result,) = describe("HEAD", repo=repo.path)
+    assert (result.body.count("#4"), result.closes, "It leaked." in result.body) == (1, ["#4"], "leaked" in body)
+
+
+def test_a_commit_that_says_it_fixes_is_among_the_fixes(tmp_path):
+    (result,) = describe(Change(kind="pull", commits=("Fix crash", "Fix flaky test")), repo=tmp_path)
+    assert "**Fixes**\n\n- Fix crash\n\n" in result.body

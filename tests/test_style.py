@@ -190,3 +190,16 @@ def test_any_text_passes_commitlint_within_the_length():
     for style, message in strict_messages(1000):
         assert broken_rules(message) == [], message
         assert len(message.partition("\n")[0]) <= style.max_length
+
+
+@pytest.mark.parametrize(
+    ("text", "type_", "subject"),
+    [
+        ("fix the age check", "fix", "fix: the age check"),
+        ("fix and test the cache", "fix", "fix: fix and test the cache"),
+        ("fix tests", "fix", "fix: fix tests"),
+        ("fix a broken link", "docs", "docs: fix a broken link"),
+    ],
+)
+def test_fix_is_not_said_twice(text, type_, subject):
+    assert Style("conventional", capital=False).subject(text, type_) == subject

@@ -16,6 +16,8 @@ BODY_WIDTH = 72
 
 _NUMPY = dict(zip(TYPES, ("BUG", "ENH", "DOC", "PERF", "MAINT", "STY", "TST", "BLD", "CI", "MAINT"), strict=True))
 _PLAIN_WORD = re.compile(r"[A-Za-z][a-z]*(?:-[a-z]+)*[,:]?")
+# "fix: fix leak" says it twice, but "fix and test" or "fix up" needs its verb.
+_SECOND_FIX = re.compile(r"^fix (?!(?:and|or|for|up|to|in|of|on|it|&) )(?=\S+ \S)", re.IGNORECASE)
 _NEEDS_SELECTOR = "♻⚡"  # without U+FE0F, these show as text
 
 
@@ -52,6 +54,8 @@ class Style:
     def subject(self, text: str, type_: str) -> str:
         """Dress a plain subject. One that is still too long loses its last words."""
         style = self._roomy(type_)
+        if type_ == "fix" and self.scheme == "conventional":
+            text = _SECOND_FIX.sub("", text)
         text, room = style._cased(" ".join(text.split())), style._room(type_)
         if len(text) > room:
             text = (text[: room + 1].rpartition(" ")[0] or text[:room]).rstrip(" ,;:")

@@ -31,6 +31,9 @@ _ROLES: dict[Role, str] = {
     "generated": "Generated",
 }
 _ONLY_FILES = re.compile(r"update \S+|\w+ (?:tests|docs|examples) in .+|change \d+ more files?")
+_SAYS_FIX = re.compile(r"Fix(?:e[sd])? ")
+# A paragraph that only closes issues, which the description does in a part of its own.
+_CLOSING = re.compile(r"(?:\A|\n\n)(?:(?:fix(?:e[sd])?|close[sd]?|resolve[sd]?):? #\d+\.?\n)+(?=\n|\Z)", re.IGNORECASE)
 _TRAILER = re.compile(r"^(?:[\w-]+-(?:by|id|on|to)|cc): .*$|^\(cherry picked from .*$", re.IGNORECASE | re.MULTILINE)
 _PIECE = re.compile(
     r"^```.*\n(?P<fenced>(?:.*\n)*?)```$|(?<=\n\n)(?P<indented>(?:(?: {4}|\t).*\n)+)"
@@ -46,7 +49,7 @@ def is_breaking(message: str) -> bool:
 def quoted(body: str) -> str:
     """A commit's body as Markdown that shows as typed, without its trailers. Lists and code keep their shape."""
     text = _TRAILER.sub("", body if len(body) <= MAX_QUOTED else f"{body[:MAX_QUOTED].rpartition(' ')[0]} ...")
-    markdown = ""
+    text, markdown = _CLOSING.sub("\n", text.strip("\n") + "\n"), ""
     for piece in _PIECE.finditer(f"\n\n{text}\n"):
         if piece["prose"]:
             line = "- " * bool(piece["bullet"]) + escape(" ".join(piece["prose"].split()))
@@ -70,7 +73,8 @@ def commit_groups(messages: Sequence[str]) -> Iterator[str]:
     shown = list(by_title.items())[:MAX_BULLETS]
     labels = label_changes(Change("", *split_message(message)) for _, message in shown)
     for (title, message), label in zip(shown, labels, strict=True):
-        category = label.category if label.confidence >= _SURE and label.category in groups else ""
+        sure = label.confidence >= _SURE or (label.category == "fix-bugs" and bool(_SAYS_FIX.match(title)))
+        category = label.category if sure and label.category in groups else ""
         groups[category].append("**Breaking:** " * is_breaking(message) + escape(title))
     groups[""] += [f"And {len(by_title) - len(shown)} more"] * (len(by_title) > len(shown))
     filled = {_GROUPS[category]: lines for category, lines in groups.items() if lines}
