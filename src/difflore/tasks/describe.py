@@ -85,8 +85,10 @@ class Describer:
         self._config = load_config(self._repo.path)
         self._habits = Habits(self._repo, self._config.message)
         self._issue_titles = issue_titles
-        ranks_titles = model is not None and read_manifest(Path(model))["task"] == "titles"
-        self._ranker, self._model = (model, None) if ranks_titles else (None, model)
+        folder = None if model is None else Path(model)
+        ranks_titles = folder is not None and read_manifest(folder)["task"] == "titles"
+        self._ranker = folder if ranks_titles else None
+        self._model = None if ranks_titles else folder
         self._llm_writer = LLMWriter(llm)
         self._template = "" if template is False else read_template(self._repo, None if template is True else template)
 

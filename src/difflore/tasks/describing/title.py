@@ -3,11 +3,11 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from difflore.change import FileDiff, split_message
 from difflore.conventions import Prefix, parse_prefix
 from difflore.diffs.roles import role_of
-from difflore.files import StrPath
 from difflore.models.title_input import Candidate
 from difflore.tasks.describing.candidates import MAX_TITLE, SCOPE, as_order, candidates_of
 from difflore.tasks.describing.statements import statements_of
@@ -27,7 +27,7 @@ def authors_title(
     files: Sequence[FileDiff],
     issue_titles: Sequence[str],
     room: int,
-    ranker: StrPath | None = None,
+    ranker: Path | None = None,
 ) -> tuple[str, Prefix | None] | None:
     """Return the statement that best names the change, and its commit's prefix; None if the diff should speak."""
     statements = statements_of(description, messages, issue_titles)
