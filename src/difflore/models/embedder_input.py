@@ -114,7 +114,7 @@ def terms_of(text: str) -> list[str]:
 
 def words_of(text: str) -> list[str]:
     """Return lower-case words, with identifiers split, and two characters at a time of Chinese and Japanese."""
-    words = []
+    words: list[str] = []
     for word in _WORD.findall(text):
         words += map("".join, pairwise(word)) if len(word) > 1 and _UNSPACED.match(word) else [word.casefold()]
     return words

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from difflore.models.linear import Floats
 from difflore.tasks.search.references import REASONS
 
-COSINE_WEIGHT = 0.7
+COSINE_WEIGHT = 1.2
 
 _MIN_COSINE = 0.2
 _FIRST_SORTED = 256

@@ -49,7 +49,7 @@ def references_in(text: str, file_stem: str = "") -> References:
 
 def referred_entries(store: Store, references: References) -> dict[int, str]:
     """Return the entries that explicit references lead to, each with the strongest of the REASONS."""
-    found = {}
+    found: dict[int, str] = {}
     for number in references.numbers:
         found |= dict.fromkeys(store.column("SELECT entry FROM entries WHERE number = ?", number), "named")
     for start in references.commits:
