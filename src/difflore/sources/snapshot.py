@@ -41,4 +41,4 @@ def _read_batch(repo: Repository, ids: Iterable[str]) -> Iterator[tuple[str, str
                 continue
             data = output.buffer.read(int(header[2]) + 1)[:-1]
             text = decode(data, "replace") if len(data) <= MAX_BLOB_BYTES else ""
-            yield header[0], "" if "\0" in text else text.replace("\r\n", "\n")
+            yield header[0], "" if "\0" in text else text.replace("\r\n", "\n").replace("\r", "\n")
