@@ -11,7 +11,7 @@ from difflore.tasks.search.references import REASONS
 
 COSINE_WEIGHT = 1.2
 
-_MIN_COSINE = 0.2
+_MIN_COSINE = 0.15  # with no term in common, less than this is chance
 _FIRST_SORTED = 256
 
 
