@@ -64,7 +64,7 @@ def test_a_fix_slipped_into_the_release_commit_is_not_lost(project):
 def test_titles_that_github_cuts_or_replaces_are_recovered(project):
     project.work("fix: keep empty ce… (#2)\n\n…lls in tables")
     project.work("Merge commit from fork\n\n* fix: escape formulas\n\n* add a test")
-    assert project.titles() == ["Keep empty cells in tables", "Escape formulas"]
+    assert project.titles() == ["Escape formulas", "Keep empty cells in tables"]
 
 
 def test_separate_commits_that_cite_one_issue_stay_apart(project):

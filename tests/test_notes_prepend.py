@@ -128,6 +128,30 @@ def test_a_template_is_written_once_and_needs_a_heading(project, log, tmp_path):
         difflore.prepend_notes(log, releases, template=template)
 
 
+def test_a_template_does_not_write_a_section_that_would_go_stale(project, log, tmp_path):
+    project.work("feat: export to CSV (#1)")
+    (template := tmp_path / "notes.j2").write_text("## {{ version or 'Unreleased' }}\n")
+    with pytest.raises(difflore.DiffloreError, match="--tag or --bump"):
+        difflore.prepend_notes(log, project.notes(), template=template)
+    assert log.read_text() == OLD
+
+
+def test_markdown_is_not_written_into_other_markup(project, tmp_path):
+    (path := tmp_path / "CHANGES.rst").write_text("Changes\n=======\n")
+    with pytest.raises(difflore.DiffloreError, match="writes Markdown"):
+        difflore.prepend_notes(path, project.notes())
+    assert path.read_text() == "Changes\n=======\n"
+
+
+def test_a_section_called_dev_is_the_unreleased_one(project, log):
+    log.write_text("History\n=======\n\ndev\n---\n\n- Mine, see #1.\n\n1.0.0\n-----\n\n- First.\n")
+    project.work("fix: keep cells (#1)")
+    project.work("fix: keep rows (#2)")
+    text = prepend(project, log)
+    assert "Keep rows" in text and "Keep cells" not in text and "Unreleased" not in text
+    assert "dev" not in prepend(project, log, bump=True)
+
+
 @pytest.mark.parametrize("format", ["keepachangelog", "github"])
 def test_no_line_of_any_file_is_lost_and_a_second_run_changes_nothing(log, format):
     pieces = ["# Changelog", "", "", "## Unreleased", "## 1.0.0", "### Fixed", "### Added", "- Mine", "Prose", "[a]: b"]

@@ -41,7 +41,7 @@ def run(args: argparse.Namespace) -> None:
     _check(args)
     scope = {"tag_pattern": args.tag_pattern, "include_paths": args.include_path, "cache": not args.no_cache}
     if args.bumped_version:
-        output.print_text(bumped_version(args.range, **scope))
+        output.print_text(bumped_version(args.range, warn=_warn, **scope))
         return
     style = {"format": args.format or "keepachangelog", "template": args.template}
     as_json = args.json or args.format == "json"
@@ -57,15 +57,17 @@ def run(args: argparse.Namespace) -> None:
             report=report,
             **scope,
         )
+    counts = not as_json
     if as_json:
         for release in releases:
             output.print_json(release)
     elif args.prepend:
         changed = prepend_notes(args.prepend, releases, **style)
         output.warn(f"updated {args.prepend}" if changed else f"nothing to add to {args.prepend}")
+        counts = changed
     elif releases:
         output.print_text(render_notes(releases, **style).removesuffix("\n"))
-    _summarise(releases, explain=args.explain, counts=not as_json)
+    _summarise(releases, explain=args.explain, counts=counts)
 
 
 def _check(args: argparse.Namespace) -> None:
@@ -78,9 +80,13 @@ def _check(args: argparse.Namespace) -> None:
         raise UsageError("--bumped-version prints only a version; to write notes under it, use --bump")
 
 
+def _warn(warning: str) -> None:
+    output.warn(f"warning: {warning}")
+
+
 def _summarise(releases: list[Release], *, explain: bool, counts: bool) -> None:
     for warning in dict.fromkeys(warning for release in releases for warning in release.warnings):
-        output.warn(f"warning: {warning}")
+        _warn(warning)
     omitted = [each for release in releases for each in release.omitted]
     for each in omitted if explain else ():
         output.warn(f"omitted {output.short_id(each.id)} ({each.reason}): {each.title}")

@@ -11,6 +11,7 @@ from difflore.sources.git import Repository
 from difflore.tasks.notes import selection
 from difflore.tasks.notes.build import Options, build_releases
 from difflore.tasks.notes.release import Release
+from difflore.tasks.notes.surprises import surprises
 from difflore.tasks.notes.timeline import Span, Timeline
 from difflore.tasks.notes.versions import next_version
 
@@ -40,8 +41,10 @@ def notes(
     if tag is not None and (bump or len(tag.split()) != 1):
         raise UsageError("--tag cannot go with --bump" if bump else "--tag needs a name without spaces")
     repository = Repository(repo)
-    if tag and revisions is None and not unreleased and repository.find(f"refs/tags/{tag}"):
-        revisions, latest, tag = f"refs/tags/{tag}", True, None
+    if tag and (existing := selection.existing_tag(repository, tag)):
+        tag = existing
+        if revisions is None and not unreleased:
+            revisions, latest, tag = f"refs/tags/{tag}", True, None
     timeline, spans = selection.in_range(repository, revisions or "HEAD", tag_pattern)
     if latest:
         spans = selection.latest_of(spans)
@@ -58,6 +61,9 @@ def notes(
         releases = _build(repository, timeline, selection.latest_of(spans), options)
     if releases and (tag or bump):
         releases[0] = _named(releases[0], tag, timeline)
+    if releases:
+        warnings = (*releases[0].warnings, *surprises(releases, timeline, tag_pattern, paths))
+        releases[0] = replace(releases[0], warnings=warnings)
     return releases
 
 
@@ -68,12 +74,15 @@ def bumped_version(
     tag_pattern: str | None = None,
     include_paths: Sequence[str] = (),
     cache: bool = True,
+    warn: Report = quiet,
 ) -> str:
     """Return the next version by SemVer, or the current one if nothing worth a note is unreleased."""
     found = notes(
         revisions, repo=repo, unreleased=True, tag_pattern=tag_pattern, include_paths=include_paths, cache=cache
     )
     if found:
+        for warning in found[0].warnings:
+            warn(warning)
         return _next(found[0])
     head = (revisions or "").rpartition("..")[2].lstrip(".")
     (span, *_) = selection.in_range(Repository(repo), head or "HEAD", tag_pattern)[1]

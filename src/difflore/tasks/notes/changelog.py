@@ -10,7 +10,7 @@ from difflore.tasks.notes.versions import Version, parse_version
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _LINK_TARGET = re.compile(r"\]\([^()]*\)|\]\[[^\[\]]*\]")
-_UNRELEASED = re.compile(r"\bunreleased\b|\(development version\)", re.IGNORECASE)
+_UNRELEASED = re.compile(r"\bunreleased\b|\(development version\)|^(?:dev|next|upcoming)(?: release)?$", re.IGNORECASE)
 _TITLE = re.compile(r"\b(?:changes|change ?log|history|release notes)\b", re.IGNORECASE)
 _DATE = re.compile(r"\d{1,2}\.\d{1,2}\.\d{4}")
 _NOT_TEXT = re.compile(r"\s*$|\[[^\]]+\]: |-{3,}\s*$")

@@ -5,6 +5,7 @@ import re
 from difflore.change import Change, split_message
 from difflore.conventions import Prefix, parse_prefix
 from difflore.markdown import one_line
+from difflore.tasks.describing.closing import closed_issues
 
 _MAX_NOTE = 400
 _FOOTER = re.compile(r"^(?:\* )?BREAKING[ -]CHANGES?(?::\s*|[ \t]*\n\s*)((?:.+\n?)*)", re.MULTILINE)
@@ -16,7 +17,7 @@ _TITLE_MARK = re.compile(
     r"|^(?:💥|:boom:)|^\w+(?:\([^()]*\))?!:",
     re.IGNORECASE,
 )
-_CLOSES = re.compile(r"\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? +#(\d{1,9})\b", re.IGNORECASE)
+_OWN_ISSUE = re.compile(r"(?:#|GH-)(\d{1,9})", re.IGNORECASE)
 _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
 
 
@@ -46,7 +47,8 @@ def without_breaking_mark(title: str) -> str:
     return " ".join(_TITLE_MARK.sub(" ", title).split()) or title
 
 
-def closed_issues(change: Change) -> tuple[int, ...]:
-    texts = [_COMMENT.sub("", text) for text in (change.title, change.body, *change.commits) if "#" in text]
-    numbers = {int(number) for text in texts for number in _CLOSES.findall(text)}
+def closed_numbers(change: Change) -> tuple[int, ...]:
+    """The issues of this repository that the change closes."""
+    texts = [text for text in (change.title, change.body, *change.commits) if _OWN_ISSUE.search(text)]
+    numbers = {int(match[1]) for match in map(_OWN_ISSUE.fullmatch, closed_issues(texts)) if match}
     return tuple(sorted(number for number in numbers if number != change.number))

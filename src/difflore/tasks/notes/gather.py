@@ -75,7 +75,8 @@ def _numbered(change: Change) -> Change:
 
 def _item(change: Change, commits: Mapping[str, Commit]) -> Item:
     own = [commits[each] for each in change.commit_ids or [change.id] if len(commits[each].parents) < 2]
-    if _ADVISORY_MERGE.match(change.title):
+    advisory = bool(_ADVISORY_MERGE.match(change.title))
+    if advisory:
         title, body = split_message(change.body.removeprefix("* "))
         change = replace(change, kind="pull", title=title, body=body)
     if change.title.endswith("…") and change.body.startswith("…"):  # GitHub moves a long title's end to the body
@@ -83,7 +84,7 @@ def _item(change: Change, commits: Mapping[str, Commit]) -> Item:
     cleaned, vague = _read_title(change.title)
     if change.kind == "pull" and (vague or _is_branch_name(change)) and (best := _best_subject(change)):
         change, cleaned, vague = replace(change, title=best), clean_title(best), False
-    return Item(change, own, cleaned, vague)
+    return Item(change, own, cleaned, vague, advisory=advisory)
 
 
 @lru_cache(maxsize=4096)

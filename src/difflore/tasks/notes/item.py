@@ -14,7 +14,7 @@ class Item:
 
     `title` is the change's title as a sentence, and `vague` whether that says nothing. `roles` are those of
     the files that it touches, and empty where they are unknown. The commits of a pull request that was rebased
-    without a trace share the time when they `landed`.
+    without a trace share the time when they `landed`. An `advisory` is the merge of a security advisory's private fork.
     """
 
     change: Change
@@ -24,6 +24,7 @@ class Item:
     roles: frozenset[Role] = field(default_factory=frozenset)
     reason: Reason | None = None
     landed: int | None = None
+    advisory: bool = False
 
     @property
     def direct(self) -> bool:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from difflore.errors import DiffloreError
+from difflore.errors import DiffloreError, UsageError
 from difflore.files import read_text, replacing
 from difflore.tasks.notes.changelog import Changelog, Heading
 from difflore.tasks.notes.open_section import OpenSection, ids_of, read_record
@@ -13,6 +13,7 @@ from difflore.tasks.notes.render import Format, release_heading, render_release
 from difflore.tasks.notes.versions import parse_version
 
 _NEW_FILE = "# Changelog\n"
+_OTHER_MARKUP = frozenset({".rst", ".adoc", ".asciidoc", ".rdoc", ".org", ".pod", ".html", ".xml", ".json", ".rd"})
 
 Template = Callable[[Release], str]
 Outline = list[tuple[Heading, int]]
@@ -20,6 +21,8 @@ Outline = list[tuple[Heading, int]]
 
 def prepend(path: Path, releases: Sequence[Release], format: Format, template: Template | None = None) -> bool:
     """Write the releases into the file, atomically and in its own encoding. Return whether it changed."""
+    if path.suffix.lower() in _OTHER_MARKUP:
+        raise UsageError(f"--prepend writes Markdown, which {path.name} is not; print the notes with a --template")
     before, encoding = "", "utf-8"
     if path.exists():
         before, encoding = read_text(path), json.detect_encoding(path.read_bytes())
@@ -40,9 +43,12 @@ def prepend(path: Path, releases: Sequence[Release], format: Format, template: T
 
 def _add_rendered(log: Changelog, release: Release, text: str) -> None:
     """A template's lines are opaque, so its release is written once and then left alone."""
+    if release.version is None:
+        if not release.entries:
+            return
+        raise UsageError("a template's section is never updated: name the unreleased changes with --tag or --bump")
     if not any(heading.names(release.version) for heading in Changelog(text).headings()):
-        name = release.version or "Unreleased"
-        raise DiffloreError(f"to prepend, the template must print a Markdown heading that holds '{name}'")
+        raise DiffloreError(f"to prepend, the template must print a Markdown heading that holds '{release.version}'")
     outline = log.releases()
     if not any(heading.names(release.version) for heading in log.headings()):
         log.insert_block(_place_for(release, log, outline), text.replace("\r\n", "\n").strip("\n").split("\n"))

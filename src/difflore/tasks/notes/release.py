@@ -17,6 +17,7 @@ class Entry:
     `source` says what placed it: `text` is the quick model on a long history, `rule` its paths or its kind.
     `maybe` is the next likeliest category of an unsure placement, `drafted` marks a title from the writer,
     `removed` holds public names that the change deletes, and `includes` the changes that it stands for.
+    `advisory` marks a fix that was merged from a security advisory.
     """
 
     id: str
@@ -37,6 +38,7 @@ class Entry:
     drafted: bool = False
     removed: tuple[str, ...] = ()
     includes: tuple[str, ...] = ()
+    advisory: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -53,7 +53,7 @@ _NAMESPACE = re.compile(r"^(?:type|kind|semver|category|pr|changelog|release|[ct
 def built_in_section(entry: Entry) -> str:
     if entry.breaking:
         return "breaking"
-    if entry.type != "docs" and _ADVISORY.search(entry.title):
+    if entry.advisory or (entry.type != "docs" and _ADVISORY.search(f"{entry.scope} {entry.title}")):
         return "security"
     if entry.source != "author" and entry.type != "docs" and entry.title.startswith(("Deprecate ", "Deprecated ")):
         return "deprecated"

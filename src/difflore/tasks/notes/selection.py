@@ -1,5 +1,6 @@
 """From the user's range and flags to the spans of history that get notes."""
 
+import re
 from dataclasses import replace
 
 from difflore.errors import DiffloreError, GitError
@@ -10,8 +11,8 @@ from difflore.tasks.notes.timeline import Span, Tag, Timeline
 def in_range(repo: Repository, revisions: str, pattern: str | None) -> tuple[Timeline, list[Span]]:
     """Return the releases in `A..B`, or in all the history of a lone revision."""
     base, dots, head = revisions.replace("...", "..").rpartition("..")
-    base_id = repo.resolve(base or "HEAD") if dots else None
-    head_id = repo.resolve(head or "HEAD")
+    base_id = _resolve(repo, base or "HEAD") if dots else None
+    head_id = _resolve(repo, head or "HEAD")
     timeline = Timeline(repo, head_id, pattern, _tag_name(head))
     if base_id is None:
         return timeline, timeline.spans
@@ -20,6 +21,20 @@ def in_range(repo: Repository, revisions: str, pattern: str | None) -> tuple[Tim
         raise DiffloreError(f"{revisions} holds no commits; the older revision comes first")
     start = next((tag for tag in timeline.all_tags if tag.name == _tag_name(base)), None)
     return timeline, [_clipped(span, inside, start) for span in timeline.spans if span.head in inside]
+
+
+def existing_tag(repo: Repository, name: str) -> str | None:
+    """The tag of that name, or of the same version with or without its `v`."""
+    other = re.sub(r"^(v?)(?=\d)", lambda match: "" if match[1] else "v", name)
+    return next((each for each in dict.fromkeys((name, other)) if repo.find(f"refs/tags/{each}")), None)
+
+
+def _resolve(repo: Repository, revision: str) -> str:
+    if found := repo.find(revision):
+        return found
+    if tag := existing_tag(repo, revision):
+        raise GitError(f"unknown revision '{revision}'; did you mean {tag}?")
+    return repo.resolve(revision)
 
 
 def _tag_name(revision: str) -> str:
