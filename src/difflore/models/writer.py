@@ -69,6 +69,6 @@ class Writer:
 
 
 @lru_cache(maxsize=2)
-def load_writer(path: StrPath | None = None) -> Writer:
+def load_writer(path: str | None = None) -> Writer:
     """The writer in a bundle's folder, or the shipped one, loaded once."""
     return Writer(path)

@@ -1,5 +1,6 @@
 """The built-in writer: subjects and bodies that the change bears out."""
 
+import os
 import textwrap
 from collections.abc import Iterator
 
@@ -17,6 +18,7 @@ __all__ = ["draft_body", "draft_subjects", "ranked_subjects"]
 
 _BEAMS = 6
 _PLAIN_RANKED = 4
+_STEERING_WORDS = 2
 
 
 def draft_subjects(
@@ -24,14 +26,13 @@ def draft_subjects(
 ) -> list[str]:
     """Return up to `n` subjects, best first: imperative, with a lower-case first word and no prefix."""
     hint = " ".join(strip_prefix(hint.strip()).split()).rstrip(".")
-    ranked = list(ranked_subjects(account, load_writer(model), hint))
+    ranked = list(ranked_subjects(account, load_writer(None if model is None else os.fspath(model)), hint))
     if hint:
-        # The user knows why; a draft that drops much of what they said must not outrank their own words.
-        wanted = set(stems(hint))
-        faithful = [subject for subject in ranked if len(wanted & set(stems(subject))) >= 0.8 * len(wanted)]
+        # The user knows why. A few words steer the drafts; a sentence is better than any of them.
+        faithful = [subject for subject in ranked if set(stems(hint)) <= set(stems(subject))]
         first, _, rest = hint.partition(" ")
         own = textwrap.shorten(f"{first.lower() if first.istitle() else first} {rest}", max_length, placeholder="")
-        ranked = [*faithful, own, *ranked]
+        ranked = [*faithful, own, *ranked] if len(hint.split()) <= _STEERING_WORDS else [own, *faithful, *ranked]
     return [subject for subject in dict.fromkeys(ranked) if 0 < len(subject) <= max_length][:n] or ["update files"]
 
 

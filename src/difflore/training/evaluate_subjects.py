@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
 from math import exp, prod
 from pathlib import Path
@@ -56,7 +55,7 @@ def author_subject(change: Change) -> str:
     return strip_prefix(change.title).removesuffix(".")
 
 
-def evaluate_subjects(rows: Sequence[Row], name: str, clones: Path | None, model: StrPath | None) -> SubjectEvaluation:
+def evaluate_subjects(rows: list[Row], name: str, clones: Path | None, model: StrPath | None) -> SubjectEvaluation:
     drafts = []
     for row, change in zip(rows, changes_of(rows, clones, headings=True), strict=True):
         language = next((language_of(file.path).name for file in by_weight(change.files)), "text")

@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import torch
@@ -14,14 +15,19 @@ from difflore.conventions import strip_prefix
 from difflore.diffs.account import account_of
 from difflore.diffs.symbols import split_words, stem
 from difflore.errors import DiffloreError
+from difflore.models.writer import Writer
 from difflore.models.writer_input import INPUT_VERSION, WriterInput, build_input, names_in
 from difflore.sources.tables import read_rows
+from difflore.tasks.subjects import ranked_subjects
 from difflore.training import dataset, export, shrink
 from difflore.training.corpus import commit_id
+from difflore.training.evaluate_subjects import author_subject, b_norm
+from difflore.training.fit_ranking import fit_ranking, graded_features
 from difflore.training.loop import Sample, pad
 from difflore.training.recipe import Stage
 from difflore.training.run import Run
 
+_SCORED = 150
 _IGNORED = -100
 _SMOOTHING = 0.05
 _GENERAL_SHARE = 1 / 4000
@@ -68,12 +74,24 @@ def train_writer(run: Run, folder: Path) -> dict[str, Any]:
 
     run.fit_stages(model, loss, samples)
     export.quantise(model, tokenizer, plain, folder / "model")
-    return {
-        "input_version": INPUT_VERSION,
-        "settings": {"general_words": " ".join(sorted(general[-1]))},
-        "examples": {f"stage {index}": len(pairs) for index, pairs in enumerate(stages, 1)},
-        "scores": {},
-    }
+    settings: dict[str, Any] = {"general_words": " ".join(sorted(general[-1]))}
+    examples = {f"stage {index}": len(pairs) for index, pairs in enumerate(stages, 1)}
+    manifest = {"task": "writer", "input_version": INPUT_VERSION, "settings": settings, "examples": examples}
+    if recipe.data.grades:
+        run.report("fitting the ranker")
+        export.seal(folder, manifest)
+        graded = list(graded_features(run, Writer(folder)))
+        settings["ranking"], examples["graded"] = fit_ranking(graded), len(graded)
+    export.seal(folder, manifest)
+    return manifest | {"scores": _dev_scores(run, Writer(folder))}
+
+
+def _dev_scores(run: Run, writer: Writer) -> dict[str, dict[str, float]]:
+    tables = dataset.read_parts(run.data, ["id", "split", "bot"])
+    ids = sorted(row["id"] for table in tables for row in table.to_pylist() if row["split"] == "dev" and not row["bot"])
+    changes = [each.change for each in dataset.read_examples(run.data, ids[-_SCORED:]) if each.change.files]
+    scores = [b_norm(next(ranked_subjects(account_of(c.files), writer)), author_subject(c)) for c in changes]
+    return {"dev": {"changes": len(scores), "b_norm": round(fmean(scores), 1)}} if scores else {}
 
 
 def _read_pairs(run: Run, stage: Stage) -> list[_Pair]:

@@ -41,7 +41,7 @@ _SWAPS = re.compile(
 _PREFERS = re.compile(rf"(\w+) (?P<new>.+?) instead of (?P<old>.+?)(?: (?:{_LINKS}) .*)?")
 _BUMPS = re.compile(rf"(bump|update|upgrade|downgrade|pin) (.*?) ?to ({VERSION.pattern})(?: .*)?")
 _PARAMETER = re.compile(r"(?:add|remove) .+ (?:parameters?|arguments?) (?:to|from) (\w+)")
-_PLACE = re.compile(r".* (?:in|to|from) (\S+)")
+_PLACE = re.compile(r".* in (\S+)")
 _NEXT_CLAUSE = re.compile(r",? and (?=(?:add|remove|drop|rename|use|bump|update|move|fix|replace) )")
 
 
@@ -93,8 +93,7 @@ class Checker:
     def _shift(self, phrase: str) -> list[int]:
         """For each telling term of a phrase, how many more times it was added than removed."""
         added, removed = self._net
-        terms = names_in(phrase) or [word for word in stems(phrase) if word not in GLUE | _KINDS]
-        return [added[term] - removed[term] for term in terms]
+        return [added[term] - removed[term] for term in _telling(phrase)]
 
     def _additions(self, clause: str) -> str | None:
         if not (match := _ADDS.fullmatch(clause)):
@@ -124,9 +123,24 @@ class Checker:
         names_the_old = match[1] != "change" or " from " in clause  # "change timeout to 5" does not
         if max(new, default=0) <= 0 or (names_the_old and min(old, default=0) >= 0):
             return f"'{match['old']}' did not become '{match['new']}'"
+        if names_the_old and not self._side_by_side(match["old"], match["new"]):
+            return f"'{match['new']}' does not stand where '{match['old']}' did"
         if match[1] == "rename" and not self._renamed(set(stems(match["old"])), set(stems(match["new"]))):
             return f"'{match['old']}' was not renamed"
         return None
+
+    def _side_by_side(self, old: str, new: str) -> bool:
+        pairs = [
+            ([line.text for line in block.removed], [line.text for line in block.added])
+            for edits in self._account.edits
+            for block in edits.blocks
+        ]
+        files = self._account.files
+        pairs.append(([f.old_path or f.path for f in files if f.status != "modified"], [f.path for f in files]))
+        return any(
+            all(_terms(lines).keys() >= set(_telling(phrase)) for lines, phrase in zip(pair, (old, new), strict=True))
+            for pair in pairs[:100] + pairs[-1:]
+        )
 
     def _renamed(self, old: set[str], new: set[str]) -> bool:
         pairs = [(fact.old, fact.new) for fact in self._facts] + [(f.old_path, f.path) for f in self._account.files]
@@ -136,7 +150,7 @@ class Checker:
 
     def _versions(self, clause: str) -> str | None:
         if not (match := _BUMPS.fullmatch(clause)):
-            return None
+            return "that is no version" if re.fullmatch(r"bump .* to \D+", clause) else None
         verb, name, version = match[1], set(stems(match[2])) - _KINDS - GLUE, match[3].lstrip("v")
         facts = [fact for fact in self._facts if version in (each.lstrip("v") for each in fact.new.split())]
         bumps = [fact for fact in facts if fact.kind == "version"]
@@ -152,46 +166,37 @@ class Checker:
     def _verb(self, clause: str) -> str | None:
         """Verbs and nouns that promise one kind of edit."""
         verb, words = clause.split()[0], set(stems(clause))
-        account, kinds = self._account, {fact.kind for fact in self._facts}
-        roles = {role_of(file.path) for file in account.files}
-        both_ways = any(file.added for file in account.files) and any(file.removed for file in account.files)
-        moved = any(file.status == "renamed" for file in account.files)
+        files, edits, facts = self._account.files, self._account.edits, self._facts
+        kinds, roles = {fact.kind for fact in facts}, {role_of(file.path) for file in files}
+        both_ways = any(file.added for file in files) and any(file.removed for file in files)
+        moved = "move" in kinds or any(file.status == "renamed" for file in files)
+        documented = not roles.isdisjoint(("docs", "example", "changelog")) or any(each.new.comments for each in edits)
         function = match[1] if (match := _PARAMETER.fullmatch(clause)) else ""
         promises = (
-            (verb in ("move", "reorder", "sort"), moved or "move" in kinds or (verb == "move" and both_ways)),
+            (verb in ("move", "reorder", "sort"), moved or (verb == "move" and both_ways)),
             (verb == "extract", "define" in kinds and both_ways),
-            (verb == "reformat", any(each.reformatted for each in account.edits) or kinds <= {"touch", "move"}),
-            (
-                verb == "document",
-                bool(roles & {"docs", "example", "changelog"}) or any(e.new.comments for e in account.edits),
-            ),
-            (
-                verb == "deprecate",
-                any(self._net[0][word] > self._net[1][word] for word in ("deprecat", "deprecation", "obsolet")),
-            ),
+            (verb == "reformat", any(each.reformatted for each in edits) or kinds <= {"touch", "move"}),
+            (verb == "document", documented),
+            (verb == "deprecate", max(self._shift("deprecated deprecation obsolete")) > 0),
             (verb == "revert", "revert" in self._seen),
-            ("typo" in words, 3 * sum(map(_is_respelling, self._facts)) > 2 * len(self._facts)),
+            ("typo" in words, 3 * sum(map(_is_respelling, facts)) > 2 * len(facts)),
+            ("exampl" in words, documented or "exampl" in self._seen or "comment" in self._seen),
             (verb == "add" and "test" in words, "test" in roles or "test" in self._seen),
-            (bool(function), any(function in (fact.subject, fact.scope, fact.new) for fact in self._facts)),
+            (bool(function), any(function in (fact.subject, fact.scope, fact.new) for fact in facts)),
         )
-        return (
-            f"the edits are not what '{clause}' promises" if any(made and not kept for made, kept in promises) else None
-        )
+        broken = any(made and not kept for made, kept in promises)
+        return f"the edits are not what '{clause}' promises" if broken else None
 
     def _place(self, clause: str) -> str | None:
         """A named function that only stands in a changed line is not where the change is."""
         match = _PLACE.fullmatch(clause)
-        if not match or " in " not in clause[-len(match[1]) - 4 :] or names_in(match[1]) != [match[1]]:
+        if not match or names_in(match[1]) != [match[1]]:
             return None
-        places = [f"{fact.scope} {fact.subject}" for fact in self._facts if fact.kind in ("signature", "move")]
-        places += [
-            f"{fact.scope} {fact.new if fact.kind in ('define', 'rename', 'note', 'test') else ''}"
-            for fact in self._facts
-        ]
-        places += [file.path for file in self._account.files]
-        return (
-            None if match[1] in {*names_in(" ".join(places)), *self._general} else f"the change is not in '{match[1]}'"
-        )
+        places = [file.path for file in self._account.files] + [fact.scope for fact in self._facts]
+        places += [fact.subject for fact in self._facts if fact.kind in ("signature", "move")]
+        places += [fact.new for fact in self._facts if fact.kind in ("define", "rename", "note", "test")]
+        known = match[1] in {*names_in(" ".join(places)), *self._general}
+        return None if known else f"the change is not in '{match[1]}'"
 
 
 def _is_respelling(fact: Fact) -> bool:
@@ -204,6 +209,10 @@ def _is_respelling(fact: Fact) -> bool:
     return fact.kind == "touch" or (
         fact.kind in ("insert", "delete") and word in {*_SMALL_WORDS, *fact.subject.split()}
     )
+
+
+def _telling(phrase: str) -> list[str]:
+    return names_in(phrase) or [word for word in stems(phrase) if word not in GLUE | _KINDS]
 
 
 def _terms(lines: Iterable[str]) -> Counter[str]:

@@ -23,6 +23,7 @@ _THINGS: dict[Role, str] = {
     "asset": "assets",
 }
 _PARAMETER_NAME = re.compile(r"(\w+)\??(?:\s*[:=][^,()]*)?[,)]")
+_NAME = re.compile(r"(?!(?:hash|the|and|not|for)\b)[A-Za-z_][\w.-]{2,}(?: [\w.-]+)?")
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
@@ -113,7 +114,7 @@ def fact_sentence(entry: Entry) -> str | None:
         case "version" if entry.edits.role in ("build", "ci", "config") or fact.subject == "version":
             verb = "bump" if is_upgrade(fact.old, fact.new) else "downgrade"
             return f"{verb} {fact.subject.split()[-1]} to {fact.new}"
-        case "replace" if fact.old.count(" ") < 2 and fact.new.count(" ") < 2 and "hash" not in fact.old + fact.new:
+        case "replace" if _NAME.fullmatch(fact.old) and _NAME.fullmatch(fact.new):
             named = entry.edits.language.definitions and fact.scope not in ("", "comment") and entry.times == 1
             return f"use {fact.new} instead of {fact.old} in {fact.scope if named else place}"
         case "test" if entry.edits.role == "test":

@@ -15,7 +15,7 @@ from difflore.tasks.writing.checker import GLUE, stems
 GRADES = ("good", "vague", "false")
 
 # A false subject costs this many good ones.
-_FALSE_COST = 1.5
+_FALSE_COST = 4.0
 _ENTRIES_READ = 30
 
 Weights = Mapping[str, Sequence[float]]
