@@ -47,15 +47,22 @@ def label(
 
     An author's own type prefix wins unless `ignore_prefix`. `model` is a bundle's folder.
     """
-    changes = read_targets(targets or ["HEAD"], Repository(repo))
-    return list(label_changes(changes, ignore_prefix=ignore_prefix, model=model))
+    repository = Repository(repo)
+    changes = read_targets(targets or ["HEAD"], repository)
+    return list(label_changes(changes, repo=repository, ignore_prefix=ignore_prefix, model=model))
 
 
 def label_changes(
-    changes: Iterable[Change], *, ignore_prefix: bool = False, model: StrPath | None = None, quick: bool = False
+    changes: Iterable[Change],
+    *,
+    repo: Repository | None = None,
+    ignore_prefix: bool = False,
+    model: StrPath | None = None,
+    quick: bool = False,
 ) -> Iterator[Label]:
     """Label a stream of changes in flat memory. The model loads only if some change needs it.
 
+    `repo` is the repository whose learned labels fill `Label.labels`.
     `quick` leaves the transformer out: many times faster, and less often right.
     """
 
