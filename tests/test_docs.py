@@ -111,6 +111,13 @@ def test_files_and_folders(repo):
     ]
 
 
+def test_angle_brackets_are_a_link_only_in_a_restructuredtext_link(repo):
+    pages = {"README.md": "Write `<version>` there.\n", "guide.rst": "See `the number <version>`_.\n"}
+    repo.commit("Start", {"version": "1\n", **pages})
+    repo.commit("Drop the file", {"version": None})
+    assert stale(repo) == [("guide.rst", 1, "version", None)]
+
+
 def test_a_range_follows_renames_and_reads_the_docs_at_its_end(repo, tmp_path):
     start = repo.commit("Start", {"README.md": "# Guide\n"})
     rename(repo, {"README.md": GUIDE})

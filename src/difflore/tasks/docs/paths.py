@@ -16,7 +16,8 @@ from difflore.tasks.docs.project import Project, vocabulary, words_of
 from difflore.tasks.docs.survivors import absent
 
 _PATH = re.compile(r"(?:\w+://)?[\w.%@+/-]*[\w/]")
-_LINK_START = re.compile(r"(?:\]\(<?|\]: +|(?:href|src)=[\"']|(?:include|image|figure)::? ?|link:|xref:|` ?<)$")
+_LINK_START = re.compile(r"(?:\]\(<?|\]: +|(?:href|src)=[\"']|(?:include|image|figure)::? ?|link:|xref:)$")
+_RST_LINK_END = re.compile(r"(?:#[^>]*)?>`_")
 _FOR_CONTRIBUTORS = re.compile(r"contribut|building|hacking|releasing|maintain|developing", re.I)
 _BUILT = re.compile(r"\.(?:so|dll|dylib|exe|a|o|class|wasm)$")
 _WORKFLOW = re.compile(r"/actions/workflows/([\w.-]+)$")
@@ -91,7 +92,7 @@ def _references(
         for number, line in enumerate(passage.lines, passage.line):
             for match in _PATH.finditer(line) if any(name in line for name in names) else ():
                 written = unquote(match[0]).rstrip("/").removesuffix("/badge.svg")
-                linked = not passage.code and bool(_LINK_START.search(line[: match.start()][-12:]))
+                linked = not passage.code and _is_link_target(line, match)
                 for move in gone.get(posixpath.basename(written), ()):
                     if _leads_to(move, written, page, linked):
                         yield page, number, written, move, True
@@ -100,6 +101,10 @@ def _references(
                     elif not linked and _spells(move, written.removeprefix("./"), page, listing):
                         yield page, number, written.removeprefix("./"), move, False
                         break
+
+
+def _is_link_target(line: str, path: re.Match[str]) -> bool:
+    return bool(_LINK_START.search(line[: path.start()][-12:]) or _RST_LINK_END.match(line, path.end()))
 
 
 def _leads_to(move: Move, written: str, page: str, linked: bool) -> bool:
