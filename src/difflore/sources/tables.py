@@ -3,13 +3,18 @@
 import csv
 import io
 import json
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from difflore.errors import DiffloreError
 from difflore.files import MAX_FILE_BYTES, StrPath, display_name, read_text
+
+# What a spreadsheet would run as a formula, however many apostrophes already guard it.
+_FORMULA = re.compile(r"'*(?:[\t\r\n]|\s*[-=+@\uff1d\uff0b\uff0d\uff20])")
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +36,16 @@ class Row:
             raise self.error(f"'{name}' must be text")
         return valid_text(value or "")
 
+    def holds_list(self, name: str) -> bool:
+        return isinstance(_unpacked(self.fields.get(name)), list)
+
+    def texts(self, name: str) -> list[str]:
+        """Return a list of texts, which a cell holds as JSON; an absent one is empty."""
+        value = _unpacked(self.fields.get(name)) or []
+        if not isinstance(value, list) or not all(isinstance(each, str) for each in value):
+            raise self.error(f"'{name}' must be a list of texts")
+        return list(map(valid_text, value))
+
     def required(self, name: str) -> str:
         if value := self.text(name).strip():
             return value
@@ -38,14 +53,33 @@ class Row:
         raise self.error(f"'{name}' is missing{has}")
 
 
+def _unpacked(value: object) -> object:
+    if isinstance(value, str) and value.lstrip().startswith("["):
+        with suppress(ValueError, RecursionError):
+            return json.loads(value)
+    return value
+
+
+def safe_cell(text: str) -> str:
+    """Guard a cell with an apostrophe where a spreadsheet would run it. `read_rows` takes the guard off again."""
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+def _unguarded(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
 def valid_text(text: str) -> str:
     """JSON can spell half of a surrogate pair, which nothing downstream can encode."""
     return text.encode(errors="replace").decode()
 
 
-def read_rows(path: StrPath) -> Iterator[Row]:
-    """Read a `.csv` or `.tsv` file with a header; under any other name, JSON Lines or one JSON array."""
-    name, text = display_name(path), read_text(path)
+def read_rows(path: StrPath, name: str | None = None) -> Iterator[Row]:
+    """Read a `.csv` or `.tsv` file with a header; under any other name, JSON Lines or one JSON array.
+
+    `name` is what rows and errors call the file.
+    """
+    name, text = name or display_name(path), read_text(path)
     if Path(path).suffix.lower() in (".csv", ".tsv"):
         rows, unit = _delimited_rows(text, name), "line"
     elif text.lstrip().startswith("["):
@@ -90,6 +124,6 @@ def _delimited_rows(text: str, name: str) -> Iterator[tuple[int, dict[str, Any]]
         for row in rows:
             if any(row[len(header) :]):
                 raise DiffloreError(f"{name}, line {reader.line_num}: more fields than the header names")
-            yield reader.line_num, dict(zip(header, row, strict=False))
+            yield reader.line_num, dict(zip(header, map(_unguarded, row), strict=False))
     except csv.Error as error:
         raise DiffloreError(f"{name}, line {reader.line_num}: {error}") from error

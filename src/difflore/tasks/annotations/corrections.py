@@ -1,0 +1,29 @@
+"""The explicit corrections that win over the model and the author. Cheap where there are none."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from difflore.errors import GitError
+from difflore.sources.git import Repository
+
+if TYPE_CHECKING:
+    from difflore.tasks.annotations.choice import Choice
+
+FILE_NAME = "annotations.sqlite"
+
+
+def store_path(repo: Repository) -> Path:
+    return repo.cache_folder() / FILE_NAME
+
+
+def read_corrections(repo: Repository) -> "dict[str, Choice]":
+    """Return the latest correction of each change, by id. Outside a repository there are none."""
+    try:
+        path = store_path(repo)
+    except GitError:
+        return {}
+    if not path.exists():
+        return {}
+    from difflore.tasks.annotations.store import Store
+
+    return Store(path).corrections()

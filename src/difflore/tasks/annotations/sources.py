@@ -1,0 +1,121 @@
+"""What can be annotated: a repository's history, a records file, or anything else with these methods."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Protocol
+
+from difflore.change import Change
+from difflore.config import load_config
+from difflore.errors import UsageError
+from difflore.files import StrPath
+from difflore.sources import history
+from difflore.sources.git import Repository
+from difflore.sources.records import change_of
+from difflore.sources.tables import read_rows
+from difflore.sources.targets import path_matcher
+from difflore.tasks.annotations.choice import MAX_ID, Subject, check_name
+from difflore.tasks.annotations.corrections import FILE_NAME, store_path
+from difflore.tasks.notes.cache import digest
+
+
+class UnknownChangeError(UsageError):
+    def __init__(self, id_: str) -> None:
+        super().__init__(f"there is no change with the id {id_[:80]!r}")
+
+
+@dataclass(frozen=True, slots=True)
+class Listed:
+    """A change without its diff. `version` differs whenever what the model would read does, under the same id."""
+
+    id: str
+    title: str
+    date: str = ""
+    version: str = ""
+
+
+class Source(Protocol):
+    """`listing` holds each change once, in the order in which they are first offered."""
+
+    store_path: Path
+    listing: list[Listed]
+
+    def read(self, ids: Sequence[str]) -> Iterator[Change]:
+        """Yield whole changes in the order of `ids`, or raise UnknownChangeError. Threads may call this at once."""
+
+    def subject(self, id_: str) -> Subject:
+        """Return what an export needs of a change, or raise UnknownChangeError."""
+
+
+class HistorySource:
+    """The pull requests and commits of `A..B`, or of all history up to a revision, newest first.
+
+    Merges that only carry other changes along are left out. `read` also takes the whole id of any other commit.
+    """
+
+    def __init__(self, repo: StrPath = ".", revisions: str = "HEAD") -> None:
+        self._repo = Repository(repo)
+        self.store_path = store_path(self._repo).absolute()
+        if "..." in revisions:
+            raise UsageError(f"'{revisions}' is one change; name a revision or a range A..B")
+        base, dots, head = revisions.rpartition("..")
+        head = self._repo.resolve(head or "HEAD")
+        ends = [head, f"^{self._repo.resolve(base or 'HEAD')}"] if dots else [head]
+        self._changes = {each.id: each for each in history.group(self._repo.log(*ends), head) if each.kind != "sync"}
+        patterns = load_config(self._repo.path).ignore
+        self._is_ignored, settings = path_matcher(patterns, "ignore"), digest(patterns)
+        self.listing = [
+            Listed(each.id, each.title, each.date, f"{settings} {len(each.commit_ids)}")
+            for each in self._changes.values()
+        ]
+
+    def read(self, ids: Sequence[str]) -> Iterator[Change]:
+        for change in history.with_diffs(self._repo, [self._find(id_) for id_ in ids]):
+            yield replace(change, files=tuple(file for file in change.files if not self._is_ignored(file.path)))
+
+    def subject(self, id_: str) -> Subject:
+        return Subject(self._find(id_).title)
+
+    def _find(self, id_: str) -> Change:
+        if change := self._changes.get(id_):
+            return change
+        if not (id_.isascii() and id_.isalnum() and len(id_) <= 64 and self._repo.find(id_) == id_):
+            raise UnknownChangeError(id_)
+        return next(history.read_commits(self._repo, [id_]))
+
+
+class RecordsSource:
+    """A file as `label --records` reads it. The store is `NAME.annotations.sqlite` beside it.
+
+    A record without an id is named by its contents, so that its annotations follow it when lines move.
+    """
+
+    def __init__(self, path: StrPath) -> None:
+        self.store_path = Path(f"{Path(path).absolute()}.{FILE_NAME}")
+        self._records: dict[str, tuple[Change, Subject]] = {}
+        self.listing: list[Listed] = []
+        for row in read_rows(path):
+            change = change_of(row)
+            record = {"body": change.body, "commits": list(change.commits), "diff": row.text("diff")}
+            version = digest(change.title, record)
+            id_ = f"record-{version}" if row.fields.get("id") in (None, "") else change.id.strip()
+            try:
+                check_name(id_, "'id'", MAX_ID)
+            except UsageError as error:
+                raise row.error(str(error)) from error
+            entry = replace(change, id=id_), Subject(change.title, record=record)
+            if id_ not in self._records:
+                self.listing.append(Listed(id_, change.title, version=version))
+            if self._records.setdefault(id_, entry) != entry:
+                raise row.error(f"another record already has the id '{id_}'")
+
+    def read(self, ids: Sequence[str]) -> Iterator[Change]:
+        return (self._find(id_)[0] for id_ in ids)
+
+    def subject(self, id_: str) -> Subject:
+        return self._find(id_)[1]
+
+    def _find(self, id_: str) -> tuple[Change, Subject]:
+        if id_ not in self._records:
+            raise UnknownChangeError(id_)
+        return self._records[id_]
