@@ -1,5 +1,6 @@
 """The classifier: a transformer and a linear model, stacked and calibrated."""
 
+import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import lru_cache
@@ -10,12 +11,14 @@ import numpy as np
 
 from difflore.conventions import CATEGORIES, CATEGORY_OF, TYPES
 from difflore.files import StrPath
-from difflore.models.bundle import open_bundle
+from difflore.models.bundle import open_bundle, read_manifest
 from difflore.models.classifier_input import INPUT_VERSION, VIEWS, Input
 from difflore.models.engine import Encoder
 from difflore.models.linear import Floats, Linear, softmax
 
 ARRAYS = "heads.npz"
+
+_LOADING = threading.Lock()
 
 # Type probabilities times this matrix are category probabilities.
 TO_CATEGORY = np.array([[CATEGORY_OF[type_] == category for category in CATEGORIES] for type_ in TYPES], np.float32)
@@ -68,6 +71,17 @@ class Classifier:
         return probabilities
 
 
-@lru_cache(maxsize=1)
+def load_classifier(path: StrPath | None = None) -> Classifier:
+    """The classifier in a bundle's folder, or the shipped one: loaded once, until the bundle is replaced."""
+    manifest = None if path is None else read_manifest(Path(path))
+    with _LOADING:
+        return _loaded(path and Path(path).absolute(), repr(manifest))
+
+
 def shipped_classifier() -> Classifier:
-    return Classifier()
+    return load_classifier()
+
+
+@lru_cache(maxsize=2)
+def _loaded(path: StrPath | None, manifest: str) -> Classifier:
+    return Classifier(path)

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import ctranslate2
+import numpy as np
 
 from difflore.files import StrPath
 from difflore.models.bundle import open_bundle
 from difflore.models.engine import engine_options, load_tokenizer
+from difflore.models.linear import Floats
 from difflore.models.writer_input import INPUT_VERSION, WriterInput, build_input
 
 _MAX_PIECES = 28
@@ -21,6 +23,20 @@ class Proposal:
     text: str
     score: float
     pieces: int
+
+
+@dataclass(frozen=True, slots=True)
+class Attention:
+    """`weights` has a row for each piece of `target` and a column for each of `source.text`, whose spans are given.
+
+    The end marks have neither, so a row sums to less than 1.
+    """
+
+    source: WriterInput
+    source_spans: list[tuple[int, int]]
+    target: str
+    target_spans: list[tuple[int, int]]
+    weights: Floats
 
 
 class Writer:
@@ -63,6 +79,22 @@ class Writer:
             Proposal(subject, sum(result.log_probs) / len(result.log_probs), len(result.log_probs))
             for subject, result in zip(subjects, results, strict=True)
         ]
+
+    def attend(self, account: str, subject: str) -> Attention:
+        """Return where the model looks in an account while it is made to write a subject, which must not be blank."""
+        source = build_input(account)
+        target = source.mask(subject)
+        written = self._tokenizer.encode(target, add_special_tokens=False)
+        read = self._tokenizer.encode(source.text).offsets[:-1]
+        (result,) = self._model.translate_batch(
+            [self._pieces(source)],
+            target_prefix=[[self._tokenizer.id_to_token(id_) for id_ in written.ids]],
+            beam_size=1,
+            max_decoding_length=len(written.ids) + 1,
+            return_attention=True,
+        )
+        weights = np.array(result.attention[0], np.float32)[: len(written.ids), : len(read)]
+        return Attention(source, read, target, written.offsets[: len(weights)], weights)
 
     def _pieces(self, source: WriterInput) -> list[str]:
         return [self._tokenizer.id_to_token(id_) for id_ in self._tokenizer.encode(source.text).ids]

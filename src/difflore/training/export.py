@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import transformers
 from ctranslate2.converters import TransformersConverter
 from tokenizers import Tokenizer
@@ -18,6 +19,20 @@ from difflore.files import write_text
 from difflore.models.bundle import FORMAT, MANIFEST, checksum
 
 CARD = "README.md"
+
+
+class _Converter(TransformersConverter):  # type: ignore[misc]
+    """Reports the attention of a decoder's last layer but one, over all heads: it points at what a word came from.
+
+    The converter's own choice, the first head of the last layer, mostly does not.
+    """
+
+    def _load(self) -> Any:
+        spec = super()._load()
+        if decoder := getattr(spec, "decoder", None):
+            decoder.alignment_layer = np.int16(max(len(decoder.layer) - 2, 0))
+            decoder.alignment_heads = decoder.num_heads
+        return spec
 
 
 def load_base(model_class: Any, name: str, **options: Any) -> tuple[Any, Any]:
@@ -46,7 +61,7 @@ def quantise(model: Any, tokenizer: Any, plain: Tokenizer, folder: Path) -> None
         model.cpu().save_pretrained(scratch)
         tokenizer.save_pretrained(scratch)
         try:
-            TransformersConverter(scratch).convert(str(folder), quantization="int8", force=True)
+            _Converter(scratch).convert(str(folder), quantization="int8", force=True)
         except ValueError as error:
             raise DiffloreError(f"CTranslate2 cannot run a {type(model).__name__}") from error
     plain.save(str(folder / "tokenizer.json"), pretty=False)
