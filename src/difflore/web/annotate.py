@@ -1,0 +1,136 @@
+"""The endpoints of the Annotate and Agreement views."""
+
+import threading
+from dataclasses import dataclass, replace
+
+from fastapi import APIRouter, HTTPException
+from pydantic import Field
+
+from difflore.conventions import CATEGORY_OF
+from difflore.sources.git import Repository
+from difflore.tasks.annotations.agreement import Agreement
+from difflore.tasks.annotations.choice import MODEL, Action, Choice, Mode
+from difflore.tasks.annotations.predictions import Prediction
+from difflore.tasks.annotations.queue import Progress
+from difflore.web.bodies import CheckedRoute
+from difflore.web.desk import Desk
+from difflore.web.highlight import ShownFile, highlighted
+from difflore.web.targets import Strict
+
+UPCOMING = 60
+
+
+@dataclass(frozen=True, slots=True)
+class Session:
+    """`types` maps each type to its category, and `labels` are the repository's own that annotators have used."""
+
+    name: str
+    is_history: bool
+    user: str
+    types: dict[str, str]
+    labels: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Upcoming:
+    """`changes` are ids and titles. `error` says why the model stopped reading the source, if it did."""
+
+    changes: list[tuple[str, str]]
+    progress: Progress
+    error: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class ShownCard:
+    id: str
+    title: str
+    body: str
+    commits: tuple[str, ...]
+    number: int | None
+    author: str
+    date: str
+    incomplete: tuple[str, ...]
+    files: list[ShownFile]
+    choice: Choice | None
+    prediction: Prediction | None
+    declared: str | None
+    correction: Choice | None
+
+
+class ChoiceRequest(Strict):
+    id: str
+    annotator: str
+    action: Action = "label"
+    type: str | None = None
+    labels: list[str] | None = None
+    mode: Mode = "annotation"
+    again: bool = Field(False, description="An earlier try got no answer, and may have been stored")
+
+
+class UndoRequest(Strict):
+    annotator: str
+    time: str | None = Field(None, description="Of the choice to take back, so that a second try takes no other")
+
+
+def annotate_routes(desk: Desk) -> APIRouter:
+    router = APIRouter(route_class=CheckedRoute)
+    writing = threading.Lock()
+
+    @router.get("/session")
+    def session() -> Session:
+        labels = {label for choice in desk.open().store.choices() for label in choice.labels or ()}
+        user = Repository(desk.repo).ask("config", "user.name") or ""
+        return Session(desk.name, desk.is_history, user, CATEGORY_OF, sorted(labels))
+
+    @router.get("/upcoming")
+    def upcoming(annotator: str, skipped: bool = False) -> Upcoming:
+        Choice("any", annotator, "skip")  # a name that cannot be stored is refused before any work is done under it
+        queue = desk.queue
+        listed = (
+            queue.source.listing[queue.predictions.places[id_]]
+            for id_ in queue.upcoming(annotator, UPCOMING, skipped=skipped)
+        )
+        return Upcoming([(each.id, each.title) for each in listed], queue.progress(annotator), queue.predictions.error)
+
+    @router.get("/card")
+    def card(id: str, annotator: str, blind: bool) -> ShownCard:
+        found = desk.queue.card(id, annotator, blind=blind)
+        change = found.change
+        return ShownCard(
+            *(change.id, change.title, change.body, change.commits, change.number, change.author, change.date),
+            *(change.incomplete, list(highlighted(change.files))),
+            *(found.choice, found.prediction, found.declared, found.correction),
+        )
+
+    @router.post("/choose")
+    def choose(asked: ChoiceRequest) -> Choice:
+        """The choice is on the disk before this answers."""
+        with writing:
+            if asked.again:
+                labels = None if asked.labels is None else tuple(asked.labels)
+                wanted = Choice(asked.id, asked.annotator, asked.action, asked.type, labels, asked.mode)
+                for last in desk.queue.store.choices(annotator=asked.annotator)[-1:]:
+                    if replace(wanted, time=last.time) == last:
+                        return last
+            return desk.queue.choose(asked.id, **asked.model_dump(exclude={"id", "again"}))
+
+    @router.post("/undo")
+    def undo(asked: UndoRequest) -> Choice | None:
+        with writing:
+            if asked.time is not None:
+                times = [choice.time for choice in desk.queue.store.choices(annotator=asked.annotator)]
+                if asked.time not in times:
+                    return None
+                if asked.time != times[-1]:
+                    raise HTTPException(422, "a later choice was made under this name in another window")
+            return desk.queue.undo(asked.annotator)
+
+    @router.get("/annotators")
+    def annotators() -> dict[str, int]:
+        return desk.queue.store.annotators()
+
+    @router.get("/agreement")
+    def agreement(first: str, second: str = MODEL) -> Agreement:
+        return desk.queue.agreement(first, second)
+
+    return router
