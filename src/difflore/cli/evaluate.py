@@ -1,12 +1,16 @@
 """`difflore evaluate`"""
 
 import argparse
+import json
 from collections import Counter
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from difflore.cli import output
 from difflore.cli.arguments import add_json
+from difflore.errors import UsageError
+from difflore.training.curves import best_epoch, compare_runs
 from difflore.training.evaluate import evaluate
 
 if TYPE_CHECKING:
@@ -17,15 +21,22 @@ if TYPE_CHECKING:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("sets", nargs="+", metavar="SET", help="a JSON Lines, CSV or TSV file, or a mined data set")
+    parser.add_argument("sets", nargs="*", metavar="SET", help="a JSON Lines, CSV or TSV file, or a mined data set")
     parser.add_argument("--model", metavar="DIR", help="the bundle to score (default: the shipped one)")
     parser.add_argument("--clones", metavar="DIR", help="the folder that holds the repositories that rows name")
     parser.add_argument("--split", type=str.lower, help="only the rows of this split, such as dev")
     parser.add_argument("--plots", metavar="DIR", help="write confusion and calibration plots here")
+    parser.add_argument(
+        "--curves", nargs="+", metavar="BUNDLE", help="draw these bundles' learning curves in curves.png, under --plots"
+    )
     add_json(parser)
 
 
 def run(args: argparse.Namespace) -> None:
+    if not (args.sets or args.curves):
+        raise UsageError("name a SET to score, or bundles to compare with --curves")
+    if args.curves:
+        _compare(args)
     with output.progress() as progress:
         results = evaluate(
             *args.sets,
@@ -40,6 +51,21 @@ def run(args: argparse.Namespace) -> None:
             output.print_json(result)
         else:
             _PRINTERS[type(result).__name__](result)
+
+
+def _compare(args: argparse.Namespace) -> None:
+    if args.plots is None:
+        raise UsageError("--curves needs --plots, the folder to draw them in")
+    curves = compare_runs(*args.curves, output=Path(args.plots, "curves.png"))
+    if args.json:
+        for name, curve in curves.items():
+            output.print_text(json.dumps({"run": name, "kept": best_epoch(curve), "epochs": curve}))
+        return
+    rows = (
+        (name, f"{best_epoch(curve)} of {len(curve)}", f"{min(each['validation loss'] for each in curve):.3f}")
+        for name, curve in curves.items()
+    )
+    output.print_table(("run", "epoch kept", "validation loss"), rows)
 
 
 def _print_labels(result: "LabelEvaluation") -> None:

@@ -1,10 +1,13 @@
 """The one training loop: seeded, resumable, on CPU or GPU."""
 
+import copy
 import random
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import accumulate, chain
 from pathlib import Path
+from statistics import fmean
 from typing import Any, Protocol
 
 import torch
@@ -12,9 +15,12 @@ import torch
 from difflore.errors import DiffloreError
 from difflore.files import replacing
 from difflore.progress import Report
+from difflore.training.curves import Curve, best_epoch
 from difflore.training.recipe import Stage
 
 CHECKPOINT_SECONDS = 120
+
+Validate = Callable[[], dict[str, float]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +65,16 @@ def _size(tensor: torch.Tensor) -> float:
     return max(tensor.detach().square().mean().sqrt().item(), 1e-3)
 
 
+def half_precision(device: torch.device) -> torch.autocast:
+    return torch.autocast(device.type, torch.bfloat16, enabled=_has_bfloat16(device))
+
+
+def _rate(stage: Stage, step: int, steps: int) -> float:
+    """The share of the learning rate to use at a step, counted from 1."""
+    warmup = max(1, steps // 20)
+    return 1 if stage.schedule == "constant" else min(step / warmup, (steps + 1 - step) / (steps + 1 - warmup))
+
+
 def fit(
     model: torch.nn.Module,
     objective: Objective,
@@ -69,41 +85,60 @@ def fit(
     seed: int,
     device: torch.device,
     report: Report,
-) -> None:
-    """Train `model` for one stage, going on from `checkpoint` if it exists."""
-    rng = random.Random(seed)
-    batches = [batch for samples in epochs for batch in _batches(samples, stage.batch, rng)]
-    model.to(device).train(stage.epochs > 2)  # dropout is slow, and two passes hardly overfit
-    groups = [{"params": [each], "scale": _size(each) if stage.relative else 1} for each in model.parameters()]
-    optimizer = torch.optim.AdamW(groups, weight_decay=0 if stage.relative else 0.01, fused=True)
-    done = 0
-    if checkpoint.exists():
-        state = torch.load(checkpoint, map_location=device, weights_only=True)
-        model.load_state_dict(state["model"])
-        optimizer.load_state_dict(state["optimizer"])
-        done = state["step"]
-        report(f"{checkpoint.stem}: resuming at step {done} of {len(batches)}")
+    validate: Validate | None = None,
+) -> Curve:
+    """Train `model` for one stage, going on from `checkpoint` if it exists.
 
-    warmup, half = max(1, len(batches) // 20), _has_bfloat16(device)
+    `validate` is called after each epoch, with dropout and gradients off. Its scores, beside the epoch's mean
+    `training loss`, make the curve, and `model` ends with the weights that had the lowest `validation loss`.
+    """
+    rng = random.Random(seed)
+    by_epoch = [_batches(samples, stage.batch, rng) for samples in epochs]
+    batches, ends = list(chain(*by_epoch)), set(accumulate(map(len, by_epoch)))
+    dropout = stage.epochs > 2 if stage.dropout is None else stage.dropout  # it is slow; two passes hardly overfit
+    model.to(device).train(dropout)
+    groups = [{"params": [each], "scale": _size(each) if stage.relative else 1} for each in model.parameters()]
+    decay = 0 if stage.relative or stage.optimizer == "adam" else 0.01  # without decay, AdamW is Adam
+    optimizer = torch.optim.AdamW(groups, weight_decay=decay, fused=True)
+    state: dict[str, Any] = {"step": 0, "curve": [], "best": None, "epoch_losses": []}
+    if checkpoint.exists():
+        state |= torch.load(checkpoint, map_location=device, weights_only=True)
+        model.load_state_dict(state.pop("model"))
+        optimizer.load_state_dict(state.pop("optimizer"))
+        report(f"{checkpoint.stem}: resuming at step {state['step']} of {len(batches)}")
+
+    curve: Curve = state["curve"]
     losses, saved_at = [], time.monotonic()
-    for step, batch in enumerate(batches[done:], done + 1):
+    for step, batch in enumerate(batches[state["step"] :], state["step"] + 1):
         torch.manual_seed(seed * 1_000_003 + step)  # a resumed run draws the same dropout
         for group in optimizer.param_groups:
-            group["lr"] = (
-                group["scale"]
-                * stage.learning_rate
-                * min(step / warmup, (len(batches) + 1 - step) / (len(batches) + 1 - warmup))
-            )
-        with torch.autocast(device.type, torch.bfloat16, enabled=half):
+            group["lr"] = group["scale"] * stage.learning_rate * _rate(stage, step, len(batches))
+        with half_precision(device):
             loss = objective(batch, device)
         loss.backward()
         torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0, foreach=True)
         optimizer.step()
         optimizer.zero_grad()
         losses.append(loss.item())
+        if validate:
+            state["epoch_losses"].append(losses[-1])
+        if validate and step in ends:
+            model.eval()
+            with torch.no_grad(), half_precision(device):
+                curve.append({"training loss": fmean(state["epoch_losses"]), **validate()})
+            model.train(dropout)
+            state["epoch_losses"] = []
+            if best_epoch(curve) == len(curve):
+                state["best"] = copy.deepcopy(model.state_dict())
+            scores = ", ".join(f"{name} {value:.3f}" for name, value in curve[-1].items())
+            report(f"{checkpoint.stem}: epoch {len(curve)} of {len(epochs)}, {scores}")
         if step == len(batches) or time.monotonic() - saved_at >= CHECKPOINT_SECONDS:
+            now = {"model": model.state_dict(), "optimizer": optimizer.state_dict(), "step": step}
             with replacing(checkpoint) as scratch:
-                torch.save({"model": model.state_dict(), "optimizer": optimizer.state_dict(), "step": step}, scratch)
-            report(f"{checkpoint.stem}: step {step} of {len(batches)}, loss {sum(losses) / len(losses):.3f}")
+                torch.save(state | now, scratch)
+            report(f"{checkpoint.stem}: step {step} of {len(batches)}, loss {fmean(losses):.3f}")
             losses, saved_at = [], time.monotonic()
+    if state["best"]:
+        model.load_state_dict(state["best"])
     model.eval()
+    return curve

@@ -1,11 +1,13 @@
-"""A confusion matrix and a reliability diagram for one evaluation."""
+"""A confusion matrix and a reliability diagram for one evaluation, and the learning curves of several runs."""
 
 from pathlib import Path
 
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
 from difflore.files import replacing
+from difflore.training.curves import Curve, best_epoch
 from difflore.training.evaluate_labels import LabelEvaluation
 
 
@@ -20,9 +22,11 @@ def plot_evaluation(result: LabelEvaluation, folder: Path) -> None:
     matrix.imshow(shares, cmap="Blues", vmin=0, vmax=1)
     matrix.set_xticks(ticks, result.classes, rotation=30, ha="right")
     matrix.set_yticks(ticks, result.classes)
-    matrix.set(xlabel="predicted", ylabel="true", title="Confusion (shaded by share of the row)")
+    matrix.set(xlabel="predicted", ylabel="true", title="Confusion: share of the row (count)")
     for (row, column), count in np.ndenumerate(counts):
-        matrix.text(column, row, str(count), ha="center", va="center", color="w" if shares[row, column] > 0.5 else "k")
+        share = shares[row, column]
+        style = {"color": "w" if share > 0.5 else "k", "size": 10 if len(ticks) < 6 else 7}
+        matrix.text(column, row, f"{share:.2f}\n({count})", style, ha="center", va="center")
 
     confidence, accuracy, sizes = np.array([(b.confidence, b.accuracy, b.count) for b in scores.reliability]).T
     reliability.plot([0, 1], [0, 1], color="grey", linestyle="--")
@@ -30,5 +34,33 @@ def plot_evaluation(result: LabelEvaluation, folder: Path) -> None:
     title = f"Calibration (expected error {scores.calibration_error:.3f})"
     reliability.set(xlabel="confidence", ylabel="accuracy", xlim=(0, 1), ylim=(0, 1), title=title)
 
-    with replacing(folder / f"{result.set}-{result.level}.png") as scratch:
+    _save(figure, folder / f"{result.set}-{result.level}.png")
+
+
+def plot_curves(curves: dict[str, Curve], path: Path) -> None:
+    """One panel a measure and one colour a run. A dot marks the epoch that was kept."""
+    measures = list(dict.fromkeys(name.partition(" ")[2] for curve in curves.values() for name in curve[0]))
+    figure = Figure(figsize=(max(7, 5 * len(measures)), 4.5 + 0.25 * len(curves)), layout="constrained")
+    figure.suptitle("Validation (solid) and training (dashed)")
+    panels = dict(zip(measures, figure.subplots(1, len(measures), squeeze=False)[0], strict=True))
+    lines = {}
+    for index, (run, curve) in enumerate(curves.items()):
+        for name in curve[0]:
+            split, _, measure = name.partition(" ")
+            values, style = [epoch[name] for epoch in curve], "--" if split == "training" else "-o"
+            (line,) = panels[measure].plot(
+                range(1, len(curve) + 1), values, style, color=f"C{index}", markevery=[best_epoch(curve) - 1]
+            )
+            if name == "validation loss":
+                lines[run] = line
+    for measure, panel in panels.items():
+        panel.set(xlabel="epoch", title=measure, yscale="log" if measure == "perplexity" else "linear")
+        panel.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    for text in figure.legend(lines.values(), lines, loc="outside lower center").get_texts():
+        text.set_parse_math(False)
+    _save(figure, path)
+
+
+def _save(figure: Figure, path: Path) -> None:
+    with replacing(path) as scratch:
         figure.savefig(scratch, format="png", dpi=110)

@@ -2,9 +2,19 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from pkgutil import resolve_name
+from typing import Literal, Protocol
 
+from difflore.errors import DiffloreError
 from difflore.schema import build, read_toml
+
+# A task is its recipe's shape here, `train_TASK(run, folder)` in `train_TASK.py`, and its two sentences in `card.py`.
+_SHAPES = {
+    "classifier": "recipe:Recipe",
+    "embedder": "recipe:Recipe",
+    "titles": "recipe:TitlesRecipe",
+    "writer": "recipe:Recipe",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +50,7 @@ class Stage:
     """A run of the training loop over `given` labels or subjects, or over what `authors` wrote.
 
     With `relative`, each tensor's learning rate is scaled by its size. T5's differ by three orders of magnitude.
+    A `linear` schedule warms up and then decays. Unless `dropout` says, it is on for three epochs or more.
     """
 
     source: Literal["authors", "given"]
@@ -48,6 +59,9 @@ class Stage:
     examples: int | None = None
     batch: int = 32
     relative: bool = False
+    optimizer: Literal["adamw", "adam"] = "adamw"
+    schedule: Literal["linear", "constant"] = "linear"
+    dropout: bool | None = None
 
     def __post_init__(self) -> None:
         if not (self.epochs and self.batch):
@@ -99,12 +113,22 @@ class TitlesRecipe:
     seed: int = 0
 
 
-@dataclass(frozen=True, slots=True)
-class _Task:
-    task: Literal["classifier", "embedder", "titles", "writer"]
+class MinedRecipe(Protocol):
+    """What every recipe that trains on mined changes has."""
+
+    @property
+    def task(self) -> str: ...
+    @property
+    def data(self) -> Data: ...
+    @property
+    def seed(self) -> int: ...
 
 
-def read_recipe(path: Path) -> Recipe | TitlesRecipe:
+def read_recipe(path: Path) -> MinedRecipe | TitlesRecipe:
     table = read_toml(path)
-    task = build(_Task, {key: value for key, value in table.items() if key.lower() == "task"}, path).task
-    return build(TitlesRecipe, table, path) if task == "titles" else build(Recipe, table, path)
+    task = next((str(value).strip().lower() for key, value in table.items() if key.lower() == "task"), None)
+    if task not in _SHAPES:
+        problem = "is missing" if task is None else f"must be one of {', '.join(_SHAPES)}"
+        raise DiffloreError(f"{path}: 'task' {problem}")
+    recipe: MinedRecipe | TitlesRecipe = build(resolve_name(f"difflore.training.{_SHAPES[task]}"), table, path)
+    return recipe

@@ -11,7 +11,7 @@ from difflore.progress import Report, quiet
 from difflore.sources.tables import read_rows
 from difflore.training.card import write_card
 from difflore.training.corpus import commit_id, read_repositories
-from difflore.training.recipe import Recipe, TitlesRecipe, read_recipe
+from difflore.training.recipe import MinedRecipe, Recipe, TitlesRecipe, read_recipe
 
 
 def train(
@@ -50,7 +50,8 @@ def train(
         else:
             excluded = {commit_id(row) for file in settings.data.exclude for row in read_rows(file)}
             mined = Path(data) if data is not None else _mine(settings, Path(clones or ""), work / "mined", progress)
-            manifest["base"] = {"name": settings.base.name, "licence": settings.base.licence}
+            if isinstance(settings, Recipe):
+                manifest["base"] = {"name": settings.base.name, "licence": settings.base.licence}
             manifest |= trainer(Run(settings, mined, excluded, work, pick_device(device), progress), folder)
         manifest |= {
             "note": settings.data.note,
@@ -62,7 +63,7 @@ def train(
     return output
 
 
-def _mine(recipe: Recipe, clones: Path, output: Path, progress: Report) -> Path:
+def _mine(recipe: MinedRecipe, clones: Path, output: Path, progress: Report) -> Path:
     from difflore.training.mining import mine_clones
 
     lists = recipe.data
