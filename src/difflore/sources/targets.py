@@ -40,6 +40,10 @@ def read_targets(targets: Iterable[Target], repo: Repository) -> Iterator[Change
     return without_ignored(_read(sources, repo), repo)
 
 
+def is_url(target: Target) -> bool:
+    return isinstance(target, str) and bool(re.match(r"\s*[A-Za-z][\w+]+://", target))
+
+
 def without_ignored(changes: Iterable[Change], repo: Repository) -> Iterator[Change]:
     """Drop the files that the repository's settings ignore."""
     patterns = load_config(repo.path).ignore
@@ -79,6 +83,8 @@ def _open(target: Target, repo: Repository) -> str | Iterable[Change]:
         return list(read_records(_beside(repo, target.path)))
     if not isinstance(target, str) or target == "-":
         return read_patch_file(_beside(repo, target))
+    if is_url(target):
+        return _read_pull(target)
     if commit := repo.find(target):
         return commit
     path = _beside(repo, target)
@@ -86,18 +92,26 @@ def _open(target: Target, repo: Repository) -> str | Iterable[Change]:
         raise DiffloreError(f"'{target}' is a folder, not a revision or a patch; to read a repository there, use -C")
     if os.path.exists(path) or target.endswith((".patch", ".diff")):  # noqa: PTH110
         return read_patch_file(path)
-    if "://" in target:
-        raise DiffloreError(f"cannot read {target}: name a revision, a range or a patch file")
     if re.fullmatch(r"-\d+", target):
         raise DiffloreError(f"unknown revision '{target}'; for the last commits, name HEAD~{target[1:]}..HEAD")
     if re.fullmatch(r"[#!]\d+", target):
-        raise DiffloreError(f"unknown revision '{target}'; for a pull request, name its merge commit or BASE...BRANCH")
+        raise DiffloreError(
+            f"unknown revision '{target}'; for a pull request, name its URL, its merge or BASE...BRANCH"
+        )
     for dots in ("...", ".."):
         base, found, head = target.partition(dots)
         if found:
             ends = repo.resolve(base or "HEAD"), repo.resolve(head or "HEAD")
             return [history.read_branch(repo, *ends, target)] if dots == "..." else history.read_range(repo, *ends)
     return repo.resolve(target)
+
+
+def _read_pull(url: str) -> list[Change]:
+    from difflore.sources.forges import open_pull
+
+    forge, number = open_pull(url)
+    with forge:
+        return [forge.change(forge.pull(number))]
 
 
 def _beside(repo: Repository, path: StrPath) -> StrPath:
