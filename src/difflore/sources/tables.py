@@ -15,6 +15,11 @@ from difflore.files import MAX_FILE_BYTES, StrPath, display_name, read_text
 
 # What a spreadsheet would run as a formula, however many apostrophes already guard it.
 _FORMULA = re.compile(r"'*(?:[\t\r\n]|\s*[-=+@\uff1d\uff0b\uff0d\uff20])")
+_MAX_PREAMBLE = 6
+_COLUMN = r'(?i)(?:^|[,;\t|]) *"?(?:{})"? *(?:[,;\t|]|\r?$)'
+_ID_COLUMN = re.compile(_COLUMN.format("id|sha"))
+_OTHER_COLUMN = re.compile(_COLUMN.format("title|body|message|diff|repo|query|source|type|labels?"))
+_SEPARATOR_HINT = re.compile(r'"?sep=."?\r?', re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,8 +119,19 @@ def _json_rows(text: str, name: str) -> Iterator[tuple[int, dict[str, Any]]]:
         yield number, fields
 
 
+def _without_preamble(text: str) -> str:
+    """Blank Excel's `sep=;` line, and a title that a spreadsheet put above a header with an `id` or `sha`."""
+    lines = text.split("\n", _MAX_PREAMBLE + 1)
+    header = next((at for at, line in enumerate(lines[: _MAX_PREAMBLE + 1]) if _ID_COLUMN.search(line)), 0)
+    if any(map(_OTHER_COLUMN.search, lines[:header])):  # the word was in a row of a table without ids
+        header = 0
+    header = max(header, bool(_SEPARATOR_HINT.fullmatch(lines[0])))
+    return "\n".join([""] * header + lines[header:]) if header else text
+
+
 def _delimited_rows(text: str, name: str) -> Iterator[tuple[int, dict[str, Any]]]:
     csv.field_size_limit(MAX_FILE_BYTES)
+    text = _without_preamble(text)
     delimiter = max(",\t;|", key=text.lstrip().partition("\n")[0].count)
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=True)
     rows = (row for row in reader if any(cell.strip() for cell in row))

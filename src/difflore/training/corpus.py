@@ -11,6 +11,7 @@ from difflore.conventions import TYPE_OF_WORD, TYPES
 from difflore.errors import DiffloreError
 from difflore.files import StrPath, display_name
 from difflore.sources.tables import Row, read_rows
+from difflore.tasks.annotations.rows import settled
 
 SPLITS = ("test", "dev", "train")
 
@@ -69,11 +70,14 @@ def commit_id(row: Row) -> str:
 
 
 def read_labels(paths: Iterable[StrPath]) -> dict[str, GivenLabel]:
-    """Read tables with `sha` (or `id`), `type`, and optionally `unsure`. A later row wins."""
+    """Read tables with `sha` (or `id`), `type`, and optionally `unsure`. A later row wins.
+
+    Of exported annotations, each change's settled label counts.
+    """
     labels = {}
     for path in paths:
         row = None
-        for row in read_rows(path):
+        for row in settled(read_rows(path)):
             word = row.required("type")
             if word.lower() not in TYPE_OF_WORD:
                 raise row.error(f"type '{word}' is none of {', '.join(TYPES)}")

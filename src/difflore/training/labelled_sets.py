@@ -13,6 +13,7 @@ from difflore.sources import history
 from difflore.sources.git import Repository
 from difflore.sources.records import change_of
 from difflore.sources.tables import Row, read_rows
+from difflore.tasks.annotations.rows import settled
 from difflore.training.corpus import find_clone
 
 _TOKENISED_FILE = re.compile(r"<nl> mmm (?=\S)")
@@ -21,7 +22,7 @@ _SPACED = re.compile(r" (?=[.,;:()\[\]])|(?<=[.(\[#@]) |(?<=[/*]) (?=[/*])|(?<=[
 
 def read_set(path: Path, split: str | None) -> list[Row]:
     """Return a table's rows, or a mined data set's labelled changes as rows."""
-    rows = list(_mined_rows(path, split) if path.is_dir() else read_rows(path))
+    rows = list(_mined_rows(path, split) if path.is_dir() else settled(read_rows(path)))
     rows = [row for row in rows if split is None or row.text("split").strip().lower() == split]
     if not rows:
         raise DiffloreError(f"{path} has no labelled rows" + (f" in the split '{split}'" if split else ""))

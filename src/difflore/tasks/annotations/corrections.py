@@ -1,8 +1,10 @@
 """The explicit corrections that win over the model and the author. Cheap where there are none."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from difflore.change import Change
 from difflore.errors import GitError
 from difflore.sources.git import Repository
 
@@ -27,3 +29,9 @@ def read_corrections(repo: Repository) -> "dict[str, Choice]":
     from difflore.tasks.annotations.store import Store
 
     return Store(path).corrections()
+
+
+def correction_of(change: Change, corrections: "Mapping[str, Choice]") -> "Choice | None":
+    """A pull request goes by its merge or squash commit; one with a single commit also by that commit."""
+    lone = change.commit_ids[0] if len(change.commit_ids) == 1 else change.id
+    return corrections.get(change.id) or corrections.get(lone)

@@ -37,21 +37,25 @@ class Store:
             _insert(database, choice, subject)
         return choice
 
-    def merge(self, choices: Iterable[Choice], subjects: Mapping[str, Subject]) -> int:
-        """Store all of the choices that would change something, or none on failure, and return their number.
+    def merge(self, choices: Iterable[Choice], subjects: Mapping[str, Subject]) -> tuple[int, int]:
+        """Store all of the choices that change something, or none on failure.
 
-        A choice that is older than the annotator's standing one changes nothing.
+        Return how many were added, and how many were outdated: unlike the annotator's standing choice, and older.
         """
-        added = 0
+        added = outdated = 0
         with writing(self.path) as database:
             standing = {_key(each): each for each in _select(database, "1")}
             for choice in choices:
                 old = standing.get(_key(choice))
-                if old is None or (choice.time >= old.time and replace(choice, time=old.time) != old):
-                    _insert(database, choice, subjects.get(choice.id))
-                    standing[_key(choice)] = choice
-                    added += 1
-        return added
+                if old and replace(choice, time=old.time) == old:
+                    continue
+                if old and choice.time < old.time:
+                    outdated += 1
+                    continue
+                _insert(database, choice, subjects.get(choice.id))
+                standing[_key(choice)] = choice
+                added += 1
+        return added, outdated
 
     def undo(self, annotator: str) -> Choice | None:
         """Take back the annotator's latest choice and return it, or None if there is none."""

@@ -1,8 +1,8 @@
 """Place each change, reading a diff or asking a model only where the answer needs it."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
 
 from difflore.change import Change
 from difflore.config import load_config
@@ -12,11 +12,15 @@ from difflore.progress import Report
 from difflore.sources.git import Repository
 from difflore.sources.history import with_diffs
 from difflore.sources.targets import without_ignored
+from difflore.tasks.annotations.corrections import correction_of, read_corrections
 from difflore.tasks.notes.cache import Cache, digest
 from difflore.tasks.notes.declared import prefix_of
 from difflore.tasks.notes.item import Item
 from difflore.tasks.notes.release import Source
 from difflore.tasks.notes.reverts import is_revert
+
+if TYPE_CHECKING:
+    from difflore.tasks.annotations.choice import Choice
 
 LONG_HISTORY = 1000
 NEWEST_READ = 100
@@ -50,7 +54,7 @@ class Reader:
         self.skimmed: set[Item] = set()
 
     def place(self, items: list[Item]) -> dict[Item, Reading]:
-        """`items` are newest first."""
+        """`items` are newest first. Corrections are never cached, so a new or withdrawn one counts at once."""
         evident = {item: reading for item in items if (reading := _evident(item))}
         needy = [item for item in items if item not in evident or "source" in item.roles]
         if len(needy) > LONG_HISTORY and not self._thorough:
@@ -60,7 +64,11 @@ class Reader:
         for item in evident.keys() & read.keys():
             diff = read[item]
             evident[item] = Reading(evident[item].type, evident[item].source, {}, diff.removed, diff.added, diff.labels)
-        return read | evident
+        readings, corrections = read | evident, read_corrections(self._repo)
+        for item in items:
+            if correction := correction_of(item.change, corrections):
+                readings[item] = _corrected(readings[item], correction)
+        return readings
 
     def draft_titles(self, items: list[Item]) -> dict[Item, str]:
         """Return the writer's title for each item that has a diff to write from."""
@@ -100,6 +108,11 @@ class Reader:
             if done % 50 == 49:
                 self._report(f"{doing}: {done + 1} of {len(items)}")
             yield change
+
+
+def _corrected(reading: Reading, correction: "Choice") -> Reading:
+    type_, labels = str(correction.type), reading.labels if correction.labels is None else list(correction.labels)
+    return replace(reading, type=type_, source="correction", chances={CATEGORY_OF[type_]: 1.0}, labels=labels)
 
 
 def _evident(item: Item) -> Reading | None:

@@ -85,7 +85,7 @@ def in_category(store: Store, repo: Repository, category: str, ranked: Iterable[
     candidates = islice(ranked, MAX_LABELLED)
     while batch := list(islice(candidates, _LABEL_BATCH)):
         ids = [store.id_of(each.owner) for each in batch]
-        labels = list(label_changes(without_ignored(read_commits(repo, ids), repo)))
+        labels = list(label_changes(without_ignored(read_commits(repo, ids), repo), repo=repo))
         yield from (each for each, label in zip(batch, labels, strict=True) if label.category == category)
 
 

@@ -1,0 +1,93 @@
+"""The rows of an export, or of a table that someone made like one, as choices."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from difflore.conventions import CATEGORIES, CATEGORY_OF, TYPE_OF_WORD
+from difflore.errors import UsageError
+from difflore.sources.tables import Row, valid_text
+from difflore.tasks.annotations.choice import Choice, timestamp, verdicts
+
+FORMAT = 1
+COMMIT_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
+_ONLY_TYPE = {category: type_ for type_, category in CATEGORY_OF.items() if category != "non-functional"}
+
+
+def settled(rows: Iterable[Row]) -> Iterator[Row]:
+    """Reduce an export to one labelled row a change, as `verdicts` picks it. Other tables pass through.
+
+    A row that does not hold its change gains `sha`.
+    """
+    exported: list[tuple[Choice, Row]] = []
+    for row in rows:
+        if row.fields.keys() >= {"id", "annotator", "action"}:
+            exported.append((choice_of(row), row))
+        else:
+            yield row
+    row_of = dict(exported)
+    for choice in verdicts(sorted(row_of, key=lambda each: each.time)).values():
+        labels = None if choice.labels is None else list(choice.labels)
+        row = row_of[choice]
+        fields = {"id": choice.id, "type": choice.type, "category": choice.category, "labels": labels}
+        content = {"commits": row.texts("commits")} if "diff" in row.fields else {"sha": choice.id}
+        yield replace(row, fields=row.fields | fields | content)
+
+
+def choice_of(row: Row, annotator: str | None = None) -> Choice:
+    if not re.fullmatch(rf"(?:{FORMAT}(?:[.,]0+)?(?:E\+00)?)?", str(row.fields.get("format") or "").strip()):
+        raise row.error(f"it is in export format {row.fields['format']} and this difflore reads {FORMAT}")
+    action, mode = (row.text(name).strip().lower() for name in ("action", "mode"))
+    type_ = _type(row, required=action in ("", "label"))
+    try:
+        return Choice(
+            _id(row),
+            row.text("annotator").strip() or annotator or row.required("annotator"),
+            "label" if type_ and action in ("", "skip") else action,  # type: ignore[arg-type]
+            type_,
+            _labels(row),
+            mode or "annotation",  # type: ignore[arg-type]
+            _time(row),
+        )
+    except UsageError as error:
+        raise row.error(str(error)) from error
+
+
+def _id(row: Row) -> str:
+    value = row.fields.get("id")
+    id_ = str(value) if type(value) is int else row.required("sha" if value is None and "sha" in row.fields else "id")
+    return id_.lower() if COMMIT_ID.fullmatch(id_.lower()) else id_
+
+
+def _type(row: Row, *, required: bool) -> str | None:
+    word, category = (row.text(name).strip().lower() for name in ("type", "category"))
+    if category not in ("", *CATEGORIES):
+        raise row.error(f"the category '{category}' is none of {', '.join(CATEGORIES)}")
+    if not word and required:
+        return _ONLY_TYPE.get(category) or row.required("type")
+    type_ = TYPE_OF_WORD.get(word, word)
+    if category and CATEGORY_OF.get(type_, category) != category:
+        raise row.error(f"the type '{word}' is not in the category '{category}'; change both, or empty the category")
+    return type_ or None
+
+
+def _labels(row: Row) -> tuple[str, ...] | None:
+    """A list, or in a cell a JSON list or names between commas or semicolons."""
+    value = row.fields.get("labels")
+    if isinstance(value, str) and not (row.holds_list("labels") or '["' in value):
+        return tuple(dict.fromkeys(filter(None, map(str.strip, re.split("[,;\n]", valid_text(value)))))) or None
+    return None if value is None else tuple(dict.fromkeys(each.strip() for each in row.texts("labels")))
+
+
+def _time(row: Row) -> str:
+    """A row without a time is decided now."""
+    if not (text := row.text("time").strip()):
+        return timestamp()
+    try:
+        moment = datetime.fromisoformat(text.upper())
+        if not 1970 <= moment.year < 9000:
+            raise ValueError(text)
+    except ValueError as error:
+        raise row.error(f"the time '{text}' is not written as 2026-01-31T09:30:00Z; restore or empty it") from error
+    return timestamp(moment if moment.tzinfo else moment.replace(tzinfo=UTC))
