@@ -144,7 +144,7 @@ class Queue:
     def _state(self, annotator: str) -> NDArray[np.int8]:
         """Index `_STATES` for each listed change, catching up with what any process has stored since last time."""
         with self._lock:
-            revision, state = self._states.pop(annotator, None) or (0, np.zeros(len(self.source.listing), np.int8))
+            revision, state = self._states.pop(annotator, (0, np.zeros(len(self.source.listing), np.int8)))
             revision, actions = self.store.changed_since(revision, annotator)
             for id_, action in actions.items():
                 if (place := self.predictions.places.get(id_)) is not None:
