@@ -1,5 +1,7 @@
 """Stale references, on real repositories."""
 
+from urllib.parse import quote
+
 import pytest
 from conftest import Repo
 
@@ -191,3 +193,10 @@ def test_command_line(repo, cli):
     assert (row["line"], row["symbol"], row["reason"], row["change"]) == (3, "fetch_rows", "stale", commit)
     assert cli(*command, "--github").out.startswith("::error file=a%2Cb%3A 5%25�.md,line=3,title=Stale reference::")
     assert [cli(*command, *more).code for more in (["HEAD~1"], ["HEAD", "--staged"], ["nowhere"])] == [0, 2, 3]
+
+
+@pytest.mark.parametrize("name", ["first steps.md", "café.md", "术语表.md"])
+def test_a_link_with_percent_escapes(repo, name):
+    repo.commit("Start", {"README.md": f"100% [here](./docs/{quote(name)})\n", f"docs/{name}": "# Page\n"})
+    repo.commit("Drop the page", {f"docs/{name}": None})
+    assert stale(repo) == [("README.md", 1, f"docs/{name}", None)]

@@ -86,11 +86,13 @@ def _end(move: Move, moves: dict[str, Move], present: set[str]) -> str | None:
 def _references(
     page: str, text: str, gone: dict[str, list[Move]], listing: str
 ) -> Iterator[tuple[str, int, str, Move, bool]]:
-    words = vocabulary(text)
-    names = [name for name in gone if words.issuperset(words_of(name)) and name in text]
+    decoded = unquote(text)  # links spell spaces and other scripts with percent signs
+    words = vocabulary(decoded)
+    names = [name for name in gone if words.issuperset(words_of(name)) and name in decoded]
     for passage in current_passages(page, text) if names else ():
         for number, line in enumerate(passage.lines, passage.line):
-            for match in _PATH.finditer(line) if any(name in line for name in names) else ():
+            decoded = unquote(line)
+            for match in _PATH.finditer(line) if any(name in decoded for name in names) else ():
                 written = unquote(match[0]).rstrip("/").removesuffix("/badge.svg")
                 linked = not passage.code and _is_link_target(line, match)
                 for move in gone.get(posixpath.basename(written), ()):
