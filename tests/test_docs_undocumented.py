@@ -50,6 +50,10 @@ def test_each_name_goes_to_its_likeliest_page(project, cli):
         ("feat: csv", {"lib/b.js": "function writeCsv() {\n}\n"}),
         ("feat: csv", {"lib/b.py": "def write_csv(): ...\n", "docs/csv.adoc": "Use `write_csv`.\n"}),
         ("feat: csv", {"lib/b.py": "def write_csv(): ...\n", "docs/api.rst": ".. automodule:: lib.b\n"}),
+        ("feat: csv", {"lib/gen.py": "def write_csv(): ...\n", "docs/lib.gen.rst": ".. automodule:: lib.gen\n"}),
+        ("feat: csv", {"lib/news.py": "def write_csv(): ...\n", "docs/news.md": "::: lib.news\n"}),
+        ("feat: csv", {"lib/_compat.py": "def write_csv(): ...\n", "lib/__init__.py": "from .out import *\n"}),
+        ("feat: csv", {"typings/index.test-d.ts": "program.option('--demo');\n"}),
     ],
 )
 def test_what_needs_no_page(project, title, files):
@@ -70,3 +74,15 @@ def test_the_classifier_finds_features_without_a_prefix(project):
     code = 'def export_csv(rows, path):\n    """Write rows as CSV."""\n    csv.writer(path).writerows(rows)\n'
     project.commit("Add support for exporting rows as CSV", {"lib/out.py": f"{EXPORT}\n\n{code}"})
     assert found(project) == [("export_csv", "docs/saving.md", 5)]
+
+
+def test_an_underscored_module_counts_if_its_package_imports_from_it(project):
+    project.commit("feat: csv", {"lib/_csv.py": "def write_csv(): ...\n", "lib/__init__.py": "from ._csv import *\n"})
+    assert [each[0] for each in found(project)] == ["write_csv"]
+
+
+def test_a_name_never_belongs_in_the_table_of_contents(repo):
+    page = "# Tool\n\n- [export_json()](#export_json)\n\n## export_json()\n\nIt saves.\n"
+    repo.commit("Start", {"lib/out.py": EXPORT, "README.md": page})
+    repo.commit("feat: csv", {"lib/out.py": f"{EXPORT}\n\ndef write_csv(rows):\n    pass\n"})
+    assert found(repo) == [("write_csv", "README.md", 5)]

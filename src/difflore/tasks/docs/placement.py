@@ -1,6 +1,7 @@
 """The page and line where a new name most likely belongs."""
 
 import posixpath
+import re
 from collections import Counter
 from functools import cached_property
 from math import log
@@ -13,6 +14,7 @@ from difflore.tasks.docs.names import Name, is_compound, names_by_line
 from difflore.tasks.docs.project import Project, vocabulary, words_of
 
 _ABOUT_THE_PROJECT = ("contributing", "code_of_conduct", "security", "authors", "agents", "claude", ".github/")
+_CONTENTS_ENTRY = re.compile(r"\s*(?:[-*+]|\d+[.)]) +\[.*\]\(#[^)]*\)\s*")
 
 
 class Placer:
@@ -66,7 +68,7 @@ class Placer:
         def fit(text: str) -> int:
             return 2 * any(each in text for each in neighbours if is_compound(each)) + len(topic & _stems(text))
 
-        passages = read_passages(page, self._pages[page])
+        passages = [each for each in read_passages(page, self._pages[page]) if not _CONTENTS_ENTRY.fullmatch(each.text)]
         return max(passages, key=lambda passage: fit(passage.text) - passage.code).line if passages else 1
 
 

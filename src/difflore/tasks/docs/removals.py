@@ -12,7 +12,7 @@ from difflore.diffs.roles import role_of
 from difflore.diffs.symbols import split_words
 from difflore.tasks.docs.names import Name, as_option, names_by_line
 
-_TEST_SUPPORT = re.compile(r"(?:^|/)tests?[-_]\w+/|Tests?/")
+_TEST_SUPPORT = re.compile(r"(?:^|/)tests?[-_]\w+/|Tests?/|(?:^|[/.])test-d[/.]")
 _ALL_LINES = 10**9
 _MAX_COMPARED = 60
 _SCHEMA = re.compile(r"(?:schema|action|defaults?|reference|config|settings)[^/]*\.(?:json|ya?ml|toml|conf)$")

@@ -1,5 +1,6 @@
 """Public names that a feature added and that no page mentions."""
 
+import posixpath
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -7,8 +8,10 @@ from itertools import groupby
 
 from difflore.change import Change
 from difflore.diffs.edits import FileEdits
+from difflore.diffs.languages import extension_of
 from difflore.tasks.docs.cut_diffs import sides
 from difflore.tasks.docs.finding import Finding
+from difflore.tasks.docs.markup import FORMATS
 from difflore.tasks.docs.mentions import pattern_of
 from difflore.tasks.docs.names import Name, names_by_line
 from difflore.tasks.docs.placement import Placer
@@ -19,6 +22,7 @@ from difflore.tasks.label import label_changes
 
 _INTERNAL = re.compile(r"(?:^|/)(?:internals?|impl|private|details?|scripts|tools|hack|build\w*|_[a-z]\w*)/", re.I)
 _CONTAINERS = frozenset({"class", "interface", "struct", "enum", "trait", "object", "protocol", "record", "actor"})
+_UNDERSCORED = re.compile(r"(_[a-z]\w*)\.pyi?")
 _GENERATED_PAGE = re.compile(r"^\s*(?:\.\. auto(?:module|class)::|:::) +([\w.]+)", re.M)
 
 
@@ -39,9 +43,10 @@ def undocumented_names(additions: list[Addition], project: Project) -> Iterator[
     """`additions` come newest first, those of one change together."""
     if not additions or not project.pages:
         return
-    generated = {name for text in project.pages.values() for name in _GENERATED_PAGE.findall(text)}
+    generated = _generated_modules(project)
     unnamed = [each for each in additions if not _is_mentioned(each.name, project)]
     unnamed = [each for each in unnamed if not _is_generated(each.source, generated)]
+    unnamed = [each for each in unnamed if not _is_private_module(each.source, project)]
     gone = absent((each.name for each in unnamed), project, {each.source for each in unnamed})
     by_change = [list(run) for _, run in groupby((a for a in unnamed if a.name not in gone), lambda a: a.change.id)]
     labels = label_changes(run[0].change for run in by_change)
@@ -81,6 +86,21 @@ def _is_mentioned(name: Name, project: Project) -> bool:
     words = words_of(name.text)
     pages = (text for text in project.pages.values() if vocabulary(text).issuperset(words))
     return any(pattern_of(name.text).search(text) for text in pages)
+
+
+def _is_private_module(source: str, project: Project) -> bool:
+    """Whether a Python module has a leading underscore, and its package does not import from it."""
+    folder, file = posixpath.split(source)
+    if not (module := _UNDERSCORED.fullmatch(file)):
+        return False
+    package = project.read([posixpath.join(folder, "__init__.py")])
+    return not any(module[1].encode() in vocabulary(text) for _, text in package)
+
+
+def _generated_modules(project: Project) -> set[str]:
+    """An API page is named after its module, so one like `pkg.history.rst` is not among the project's `pages`."""
+    texts = project.read(path for path in project.files if extension_of(path) in FORMATS)
+    return {name for _, text in texts for name in _GENERATED_PAGE.findall(text)}
 
 
 def _is_generated(source: str, modules: Iterable[str]) -> bool:
