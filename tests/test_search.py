@@ -11,7 +11,7 @@ import difflore
 from difflore import DiffloreError
 from difflore.cli.main import main
 from difflore.errors import UsageError
-from difflore.tasks.search.references import mentions_in
+from difflore.tasks.search.references import mentions_in, references_in
 
 
 @pytest.fixture(scope="module")
@@ -157,6 +157,13 @@ def test_an_issue_ranks_explicit_references_first(repo, tmp_path):
 )
 def test_mentions(message, expected):
     assert mentions_in(message) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "stem"), [("Crash", "0041"), ("Crash", "issue-041"), ("Crash", "Issue41"), ("Crash\nnumber: 041", "a")]
+)
+def test_an_issues_number_as_exports_write_it(text, stem):
+    assert references_in(text, stem).own == "41"
 
 
 def test_every_awkward_commit_is_indexed(awkward, tmp_path):

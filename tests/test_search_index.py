@@ -138,6 +138,10 @@ def test_an_index_that_cannot_be_opened_is_an_error(repo, tmp_path):
     (tmp_path / "search.sqlite").mkdir()
     with pytest.raises(DiffloreError, match="cannot use the search index"):
         ids(repo, "retry", index=tmp_path)
+    (tmp_path / "file").touch()
+    for folder, cause in (("file", "is a file"), ("file/below", "Not a directory")):
+        with pytest.raises(DiffloreError, match=f"cannot use the search index.*{cause}"):
+            ids(repo, "retry", index=tmp_path / folder)
 
 
 def test_another_model_rebuilds(repo, tmp_path, indexed):

@@ -19,6 +19,7 @@ _CLOSING = re.compile(
     re.IGNORECASE,
 )
 _NUMBER_FIELD = re.compile(r'^number:\s*(\d{1,9})\s*$|"number":\s*(\d{1,9})\b', re.MULTILINE | re.IGNORECASE)
+_NUMBERED_FILE = re.compile(r"^(?:issue)?(\d+)$", re.IGNORECASE)
 _COMMIT = re.compile(r"\b[0-9a-f]{7,64}\b")
 _MAX_NAMED = 100
 
@@ -41,8 +42,9 @@ def mentions_in(message: str) -> dict[str, bool]:
 def references_in(text: str, file_stem: str = "") -> References:
     """Read an issue or a query. Its own number is a `number` field, in its file's name, or on its first line."""
     fields = [plain or quoted for plain, quoted in _NUMBER_FIELD.findall(text)]
-    named = [file_stem] if file_stem.isdecimal() else _keys(file_stem.replace("_", "-"))
+    named = _NUMBERED_FILE.findall(file_stem) or _keys(file_stem.replace("_", "-"))
     own = next(iter([*fields, *named, *_keys(text.strip().partition("\n")[0])]), None)
+    own = own and own.lstrip("0")  # exports pad their numbers
     numbers = dict.fromkeys(int(key) for key in _keys(text) if key.isdecimal())
     return References(own, tuple(numbers)[:_MAX_NAMED], tuple(dict.fromkeys(_COMMIT.findall(text)))[:_MAX_NAMED])
 

@@ -116,12 +116,18 @@ class Store:
 
 @contextmanager
 def open_store(path: Path, stamp: str, progress: Report) -> Iterator[Store]:
+    def unusable(cause: object) -> DiffloreError:
+        return DiffloreError(f"cannot use the search index {path}: {cause}; name a folder with --index")
+
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise unusable(f"{path.parent} is a file" if path.parent.is_file() else error.strerror) from error
+    try:
         with closing(sqlite3.connect(path, _POLL_SECONDS, isolation_level=None)) as connection:
             connection.execute(f"PRAGMA page_size = {_PAGE_BYTES}")
             yield Store(connection, stamp, progress)
-    except (sqlite3.DatabaseError, PermissionError) as error:
+    except sqlite3.DatabaseError as error:
         if getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
             raise DamagedIndexError(f"the search index {path} is damaged; delete it") from error
-        raise DiffloreError(f"cannot use the search index {path}: {error}; name a folder with --index") from error
+        raise unusable(error) from error
