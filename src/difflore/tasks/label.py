@@ -12,10 +12,13 @@ from difflore.conventions import CATEGORIES, CATEGORY_OF, TYPES, parse_prefix
 from difflore.files import StrPath
 from difflore.sources.git import Repository
 from difflore.sources.targets import Target, read_targets
+from difflore.tasks.learn.location import load_labels
 
 if TYPE_CHECKING:
     from difflore.models.classifier import Classifier
     from difflore.models.classifier_input import Input
+
+    _Prepared = tuple[Change, list[str], str | Input]
 
 _CHUNK = 128
 
@@ -72,22 +75,25 @@ def label_changes(
 
         return shipped_classifier() if model is None else Classifier(model)
 
-    def prepare(change: Change) -> "tuple[Change, str | Input]":
+    own = load_labels(repo) if repo else None
+
+    def prepare(change: Change) -> "_Prepared":
+        labels = own.labels_of(change, ignore_scope=ignore_prefix) if own else []
         bare = Change(change.id, change.title, number=change.number, incomplete=change.incomplete)
         if not ignore_prefix and (prefix := parse_prefix(change.title)):
-            return bare, prefix.type
+            return bare, labels, prefix.type
         from difflore.models.classifier_input import build_input
 
-        return bare, build_input(change)
+        return bare, labels, build_input(change)
 
-    def finish(chunk: "list[tuple[Change, str | Input]]") -> list[Label]:
-        inputs = [answer for _, answer in chunk if not isinstance(answer, str)]
+    def finish(chunk: "list[_Prepared]") -> list[Label]:
+        inputs = [answer for _, _, answer in chunk if not isinstance(answer, str)]
         predictions = iter(classifier().predict(inputs, quick=quick).tolist() if inputs else ())
         return [
-            _label(change, [float(type_ == answer) for type_ in TYPES], "author")
+            _label(change, labels, [float(type_ == answer) for type_ in TYPES], "author")
             if isinstance(answer, str)
-            else _label(change, next(predictions), "model")
-            for change, answer in chunk
+            else _label(change, labels, next(predictions), "model")
+            for change, labels, answer in chunk
         ]
 
     if model is not None:
@@ -101,7 +107,7 @@ def label_changes(
         yield from pending.result() if pending else ()
 
 
-def _label(change: Change, by_type: list[float], source: Literal["model", "author"]) -> Label:
+def _label(change: Change, labels: list[str], by_type: list[float], source: Literal["model", "author"]) -> Label:
     types = dict(zip(TYPES, by_type, strict=True))
     categories = {each: sum(p for type_, p in types.items() if CATEGORY_OF[type_] == each) for each in CATEGORIES}
     category = max(CATEGORIES, key=categories.__getitem__)
@@ -115,5 +121,6 @@ def _label(change: Change, by_type: list[float], source: Literal["model", "autho
         type_probabilities={name: round(p, 6) for name, p in types.items()},
         source=source,
         number=change.number,
+        labels=labels,
         incomplete=change.incomplete,
     )

@@ -1,0 +1,43 @@
+"""`difflore learn`"""
+
+import argparse
+
+from difflore.cli import output
+from difflore.cli.arguments import add_json
+from difflore.tasks.learn.judge import LabelScore
+from difflore.tasks.learn.run import learn
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "source",
+        nargs="?",
+        metavar="SOURCE",
+        help="a JSON Lines or CSV file of examples (default: the scopes of the history's commits)",
+    )
+    add_json(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    with output.progress() as report:
+        result = learn(args.source, report=report)
+    if args.json:
+        for score in result.labels:
+            output.print_json(score)
+    else:
+        output.print_table(("label", "examples", "tested", "precision", "recall", "state"), map(_row, result.labels))
+    rare = f"; {result.rare:,} more labels are too rare to try" if result.rare else ""
+    output.warn(f"scored on the newest {result.tested:,} of {result.examples:,} examples{rare}")
+    if result.incomplete:
+        output.warn(f"warning: {result.incomplete:,} examples lacked part of their diff")
+    if result.path:
+        on = sum(each.on for each in result.labels)
+        output.warn(f"wrote {result.path} with {on} of {len(result.labels)} labels on; commit it to share them")
+    else:
+        output.warn("warning: no label is predicted well enough, so nothing was written")
+
+
+def _row(score: LabelScore) -> list[output.Cell]:
+    shares = ("n/a" if share is None else f"{share:.0%}" for share in (score.precision, score.recall))
+    state = ("on", "green") if score.on else (f"off: {score.reason}", "dim")
+    return [score.label, str(score.examples), str(score.tested), *shares, state]

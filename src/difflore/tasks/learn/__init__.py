@@ -1,0 +1,1 @@
+"""A repository's own labels: learning them, storing them and giving them to changes."""
