@@ -31,12 +31,23 @@ class DocsSettings:
 
 
 @dataclass(frozen=True, slots=True)
+class LabelSettings:
+    """The forge's label for each category. By default it is found by its name; "" sets none."""
+
+    fix_bugs: str | None = None
+    new_features: str | None = None
+    documentation: str | None = None
+    non_functional: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Config:
     """`ignore` holds patterns, as in `.gitignore`, of files that no command should read."""
 
     ignore: tuple[str, ...] = ()
     message: MessageSettings = MessageSettings()
     docs: DocsSettings = DocsSettings()
+    labels: LabelSettings = LabelSettings()
 
 
 def load_config(folder: Path) -> Config:

@@ -21,12 +21,17 @@ def add_json(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON Lines")
 
 
+def add_apply(parser: argparse.ArgumentParser, what: str) -> None:
+    parser.add_argument("--apply", action="store_true", help=f"{what}, for pull requests named by URL")
+    parser.add_argument("--dry-run", action="store_true", help="show what --apply would change, and change nothing")
+
+
 def add_targets(parser: argparse.ArgumentParser, default: str, range_is: str = "each change") -> None:
     parser.add_argument(
         "targets",
         nargs="*",
         metavar="TARGET",
-        help=f"a revision, A..B ({range_is}), A...B (one pull request), a patch file, "
+        help=f"a revision, A..B ({range_is}), A...B (one pull request), a pull request's URL, a patch file, "
         f"or - for a patch on stdin (default: {default})",
     )
     parser.add_argument("--staged", action="store_true", help="the staged change")

@@ -5,7 +5,7 @@ import argparse
 from difflore.cli import output
 from difflore.cli.arguments import add_json
 from difflore.errors import UsageError
-from difflore.sources.targets import STAGED
+from difflore.sources.targets import STAGED, is_url
 from difflore.tasks.docs.check import docs
 from difflore.tasks.docs.finding import Finding
 
@@ -14,7 +14,9 @@ _IN_PROPERTY = _IN_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("range", nargs="?", metavar="RANGE", help="a revision, A..B or A...B (default: HEAD)")
+    parser.add_argument(
+        "range", nargs="?", metavar="RANGE", help="a revision, A..B, A...B or a pull request's URL (default: HEAD)"
+    )
     parser.add_argument("--staged", action="store_true", help="check the staged change against the staged docs")
     parser.add_argument("--stale-only", action="store_true", help="do not look for undocumented names")
     formats = parser.add_mutually_exclusive_group()
@@ -38,7 +40,8 @@ def run(args: argparse.Namespace) -> int:
     stale = sum(finding.reason == "stale" for finding in findings)
     if not args.json:
         rest = "" if args.stale_only else f", {len(findings) - stale} undocumented"
-        output.warn(f"{'the staged change' if args.staged else args.range or 'HEAD'}: {stale} stale{rest}")
+        name = "the pull request" if is_url(args.range) else args.range or "HEAD"  # an address may hold a password
+        output.warn(f"{'the staged change' if args.staged else name}: {stale} stale{rest}")
     return 1 if stale else 0
 
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby
@@ -112,6 +113,19 @@ def _read_pull(url: str) -> list[Change]:
     forge, number = open_pull(url)
     with forge:
         return [forge.change(forge.pull(number))]
+
+
+def pull_range(url: str, repo: Repository) -> str:
+    """Return a pull request as `BASE...HEAD`, for work that needs its commits in the clone."""
+    from difflore.sources.forges import open_pull
+
+    forge, number = open_pull(url)
+    with forge:
+        pull = forge.pull(number)
+    if not all(re.fullmatch(r"[0-9a-f]{7,64}", end) and repo.find(end) for end in (pull.base, pull.head)):
+        fetch = shlex.join(["git", "fetch", forge.url, f"refs/heads/{pull.base_branch}", forge.head_ref(pull)])
+        raise DiffloreError(f"this needs a clone with the commits of {pull.url}; in one, run {fetch}")
+    return f"{pull.base}...{pull.head}"
 
 
 def _beside(repo: Repository, path: StrPath) -> StrPath:

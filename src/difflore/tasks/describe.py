@@ -19,7 +19,7 @@ from difflore.models.llm import LLMChoice
 from difflore.sources.branches import commits_ahead, default_branch
 from difflore.sources.git import Repository
 from difflore.sources.history import MAX_COMMITS_KEPT
-from difflore.sources.targets import Target, read_targets
+from difflore.sources.targets import Target, is_url, read_targets
 from difflore.sources.templates import read_template
 from difflore.tasks.describing import layout, parts
 from difflore.tasks.describing.candidates import MAX_TITLE
@@ -130,7 +130,7 @@ class Describer:
         title, type_, category = self._title(said, account, asked)
         in_body = closed_issues([words])
         sections = {
-            "changes": disarmed(self._changes(messages, account, asked), closes),
+            "changes": _no_commands(disarmed(self._changes(messages, account, asked, words), closes)),
             "tests": disarmed(self._tests(change, account)),
             "closes": parts.closing_lines([issue for issue in closes if issue not in in_body]),
         }
@@ -197,9 +197,10 @@ class Describer:
     def _draft(self, account: Account, room: int = MAX_TITLE) -> str:
         return draft_subjects(account, max_length=min(room, 72), model=self._model)[0] if account.files else ""
 
-    def _changes(self, messages: Sequence[str], account: Account, asked: Draft | None) -> str:
+    def _changes(self, messages: Sequence[str], account: Account, asked: Draft | None, words: str) -> str:
         telling = [message for message in messages if not says_nothing(split_message(message)[0])]
-        pieces = [parts.quoted(split_message(each)[1]) for each in telling or messages if len(telling or messages) == 1]
+        bodies = [split_message(each)[1] for each in telling or messages if len(telling or messages) == 1]
+        pieces = [parts.quoted(body) for body in bodies if " ".join(body.split()) not in " ".join(words.split())]
         pieces += parts.commit_groups(telling)
         if asked:
             bullets = asked.bullets or ([] if telling else asked.subjects)
@@ -221,9 +222,15 @@ def _as_pull(change: Change) -> Change:
     message = f"{change.title}\n\n{change.body}".strip()
     if change.kind in ("commit", "patch") and change.author and message and not change.commits:
         return replace(change, title="", body="", commits=(message,), commit_ids=(change.id,))
-    if len(change.commits) == 1 and split_message(change.commits[0]) == (change.title, change.body):
+    # On a forge the text is the description already, wherever it came from.
+    if not is_url(change.id) and list(map(split_message, change.commits)) == [(change.title, change.body)]:
         return replace(change, title="", body="", commit_ids=(change.id,))
     return change
+
+
+def _no_commands(markdown: str) -> str:
+    """GitLab runs a line such as "/merge" as a command of whoever saves the description."""
+    return re.sub(r"(?m)^/", r"\\/", markdown)
 
 
 def _gaps(change: Change) -> tuple[str, ...]:

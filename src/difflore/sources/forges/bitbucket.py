@@ -17,6 +17,9 @@ class Bitbucket(Forge):
     name = "Bitbucket"
     _PULL_PAGE = "pull-requests"
 
+    def head_ref(self, pull: Pull) -> str:
+        return f"refs/heads/{pull.branch}"
+
     def comments(self, number: int) -> dict[int, str]:
         """The comments on the pull request as a whole, by id, oldest first."""
         with self._reading():

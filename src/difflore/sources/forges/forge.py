@@ -82,6 +82,10 @@ class Forge(ABC):
     def pull_url(self, number: int) -> str:
         return f"{self.url}/{self._PULL_PAGE}/{number}"
 
+    def head_ref(self, pull: Pull) -> str:
+        """What `git fetch` takes to get the pull request's commits."""
+        return f"refs/pull/{pull.number}/head"
+
     def pull(self, number: int) -> Pull:
         """One request."""
         with self._reading():
@@ -191,6 +195,10 @@ class EditableForge(Forge):
         """The login under which the token's changes appear."""
         with self._reading():
             return self._account()
+
+    def exclusive_scope(self, label: str) -> str:
+        """The group in which a pull request can have only one label, if the label belongs to one."""
+        return ""
 
     @abstractmethod
     def relabel(self, number: int, add: list[str], remove: list[str]) -> None:

@@ -1,6 +1,7 @@
 """Gitea and Forgejo, where they differ from GitHub."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import count
 from typing import Any, ClassVar
 
@@ -17,6 +18,14 @@ class Gitea(GitHub):
     _PULL_PAGE = "pulls"
     _HEADERS: ClassVar[dict[str, str]] = {}
     _FULL_PAGES: ClassVar[dict[str, int]] = {"limit": 50}
+
+    def exclusive_scope(self, label: str) -> str:
+        return label.rpartition("/")[0] if self._by_name.get(label, {}).get("exclusive") else ""
+
+    @cached_property
+    def _by_name(self) -> dict[str, Any]:
+        with self._reading():
+            return {item["name"]: item for item in self._labels()}
 
     def _order(self, newest_first: bool) -> dict[str, str]:
         return {} if newest_first else {"sort": "oldest"}
@@ -48,7 +57,7 @@ class Gitea(GitHub):
 
     def _label_key(self, name: str) -> str:
         with self._reading():
-            return str(int({item["name"]: item["id"] for item in self._labels()}[name]))
+            return str(int(self._by_name[name]["id"]))
 
     def _label_events(self, number: int) -> Iterator[LabelEvent]:
         for item in self._client.get(f"{self._root}/issues/{number}/timeline") or ():

@@ -74,7 +74,7 @@ class GitHub(EditableForge):
             branch=text(item, "head", "ref"),
             base_branch=text(item, "base", "ref"),
             head=text(item, "head", "sha"),
-            base=text(item, "base", "sha"),
+            base=text(item, "merge_base") or text(item, "base", "sha"),
             merge_commit=text(item, "merge_commit_sha") if merged else "",  # before that, it is a trial merge
             created=moment(item["created_at"]),
             updated=moment(item["updated_at"]),

@@ -8,6 +8,7 @@ from urllib.parse import quote
 from difflore.change import FileDiff, Status
 from difflore.diffs.patch import Diff
 from difflore.sources.forges.client import Query
+from difflore.sources.forges.errors import ReadOnlyError
 from difflore.sources.forges.file_lists import assemble
 from difflore.sources.forges.forge import EditableForge, Issue, LabelEvent, Pull, State, commit, moment, text
 from difflore.sources.git import Commit
@@ -20,9 +21,17 @@ class GitLab(EditableForge):
     name = "GitLab"
     _PULL_PAGE = "-/merge_requests"
 
+    def head_ref(self, pull: Pull) -> str:
+        return f"refs/merge-requests/{pull.number}/head"
+
+    def exclusive_scope(self, label: str) -> str:
+        return label.rpartition("::")[0]
+
     def relabel(self, number: int, add: list[str], remove: list[str]) -> None:
         lists = {"add_labels": ",".join(add), "remove_labels": ",".join(remove)}  # no label's name has a comma
         self._client.write("PUT", f"{self._pulls_path}/{number}", {key: each for key, each in lists.items() if each})
+        if not set(add) <= set(self.pull(number).labels):  # GitLab drops, without a word, what a role may not set
+            raise ReadOnlyError(f"the token may not label {self.pull_url(number)}", 403)
 
     def set_body(self, number: int, body: str) -> None:
         self._client.write("PUT", f"{self._pulls_path}/{number}", {"description": body})
@@ -71,7 +80,7 @@ class GitLab(EditableForge):
 
     def _diff(self, pull: Pull) -> Diff:
         path = f"{self._pulls_path}/{pull.number}"
-        # GitLab answers 500 to pages of more than 30 diffs.
+        # Older servers answer 500 to pages of more than 30 diffs.
         diff = assemble(map(_file, self._pages(f"{path}/diffs", {"per_page": 30})), self.name)
         total = text(self._client.get(path), "changes_count")  # "1000+" past the server's limit
         if total.endswith("+") or int(total or 0) > len(diff.files):

@@ -8,7 +8,7 @@ from difflore.errors import DiffloreError
 from difflore.files import StrPath
 from difflore.sources import history
 from difflore.sources.git import Repository
-from difflore.sources.targets import Staged, without_ignored
+from difflore.sources.targets import Staged, is_url, pull_range, without_ignored
 from difflore.tasks.docs.cut_diffs import uncut
 from difflore.tasks.docs.finding import Finding
 from difflore.tasks.docs.paths import Move, moves_of, stale_paths
@@ -25,9 +25,9 @@ def docs(
     undocumented: bool = True,
     warn: Callable[[str], None] | None = None,
 ) -> list[Finding]:
-    """Return the docs that a revision, `A..B`, `A...B` or `STAGED` outdated or left out: stale ones first.
+    """Return the docs that a revision, `A..B`, `A...B`, a pull request's URL or `STAGED` outdated or left out.
 
-    Docs are read from the end of the range. `warn` is told of each file that the clone lacks.
+    Stale ones come first. Docs are read from the end of the range. `warn` is told of each file that the clone lacks.
     """
     repository = Repository(repo)
     changes, head = _read(target, repository)
@@ -65,6 +65,7 @@ def _read(target: str | Staged, repo: Repository) -> tuple[Iterable[Change], str
     """Return the changes, and the commit that they end at; None is the index."""
     if isinstance(target, Staged):
         return [history.read_staged(repo)], None
+    target = pull_range(target, repo) if is_url(target) else target
     start, dots, end = target.partition("..." if "..." in target else "..")
     if dots and not repo.find(target):
         base, head = repo.resolve(start or "HEAD"), repo.resolve(end or "HEAD")

@@ -1,0 +1,1 @@
+"""Labels and descriptions, written to pull requests on their forge."""
