@@ -10,8 +10,7 @@ from difflore.conventions import CATEGORY_OF
 from difflore.sources.git import Repository
 from difflore.tasks.annotations.agreement import Agreement
 from difflore.tasks.annotations.choice import MODEL, Action, Choice, Mode
-from difflore.tasks.annotations.predictions import Prediction
-from difflore.tasks.annotations.queue import Progress
+from difflore.tasks.annotations.queue import Card, Progress
 from difflore.web.bodies import CheckedRoute
 from difflore.web.desk import Desk
 from difflore.web.highlight import ShownFile, highlighted
@@ -42,19 +41,10 @@ class Upcoming:
 
 @dataclass(frozen=True, slots=True)
 class ShownCard:
-    id: str
-    title: str
-    body: str
-    commits: tuple[str, ...]
-    number: int | None
-    author: str
-    date: str
-    incomplete: tuple[str, ...]
+    """The diff is in `files`, highlighted, and not in the card's change."""
+
+    card: Card
     files: list[ShownFile]
-    choice: Choice | None
-    prediction: Prediction | None
-    declared: str | None
-    correction: Choice | None
 
 
 class ChoiceRequest(Strict):
@@ -70,6 +60,10 @@ class ChoiceRequest(Strict):
 class UndoRequest(Strict):
     annotator: str
     time: str | None = Field(None, description="Of the choice to take back, so that a second try takes no other")
+
+
+class WithdrawRequest(Strict):
+    id: str
 
 
 def annotate_routes(desk: Desk) -> APIRouter:
@@ -95,12 +89,7 @@ def annotate_routes(desk: Desk) -> APIRouter:
     @router.get("/card")
     def card(id: str, annotator: str, blind: bool) -> ShownCard:
         found = desk.queue.card(id, annotator, blind=blind)
-        change = found.change
-        return ShownCard(
-            *(change.id, change.title, change.body, change.commits, change.number, change.author, change.date),
-            *(change.incomplete, list(highlighted(change.files))),
-            *(found.choice, found.prediction, found.declared, found.correction),
-        )
+        return ShownCard(replace(found, change=replace(found.change, files=())), list(highlighted(found.change.files)))
 
     @router.post("/choose")
     def choose(asked: ChoiceRequest) -> Choice:
@@ -124,6 +113,11 @@ def annotate_routes(desk: Desk) -> APIRouter:
                 if asked.time != times[-1]:
                     raise HTTPException(422, "a later choice was made under this name in another window")
             return desk.queue.undo(asked.annotator)
+
+    @router.post("/withdraw")
+    def withdraw(asked: WithdrawRequest) -> bool:
+        """Let the model answer for a corrected change again."""
+        return desk.queue.store.withdraw(asked.id)
 
     @router.get("/annotators")
     def annotators() -> dict[str, int]:

@@ -1,12 +1,14 @@
 """The public endpoints. Each translates a request for the library function of the same name."""
 
 from datetime import date
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query
 from pydantic import Field
 
+from difflore.change import Change
 from difflore.config import MessageStyle
 from difflore.conventions import CATEGORIES
 from difflore.sources.git import Repository
@@ -14,8 +16,9 @@ from difflore.tasks.describe import Description, describe
 from difflore.tasks.label import Label, label
 from difflore.tasks.message import MAX_CANDIDATES, MAX_HINT, Message, message
 from difflore.tasks.search import Hit, search
+from difflore.web.batches import Batcher
 from difflore.web.bodies import CheckedRoute
-from difflore.web.targets import Strict, Target, changes_of
+from difflore.web.targets import Strict, Target, changes_of, find, read_found
 
 MAX_LABELS = 500
 MAX_DRAFTS = 10
@@ -48,10 +51,15 @@ class DescribeRequest(Strict):
 def public_routes(repo: Path) -> APIRouter:
     router = APIRouter(prefix="/api", route_class=CheckedRoute)
 
+    def label_all(ignore_prefix: bool, found: list[str | Change]) -> list[Label]:
+        return label(*read_found(found, Repository(repo)), repo=repo, ignore_prefix=ignore_prefix) if found else []
+
+    batchers = {each: Batcher(partial(label_all, each)) for each in (False, True)}
+
     @router.post("/label", operation_id="label", summary="Label changes")
     def label_(asked: LabelRequest) -> list[Label]:
-        changes = changes_of(asked.targets, Repository(repo), MAX_LABELS)
-        return label(*changes, repo=repo, ignore_prefix=asked.ignore_prefix) if changes else []
+        found = find(asked.targets, Repository(repo), MAX_LABELS)
+        return [batchers[asked.ignore_prefix](found[0])] if len(found) == 1 else label_all(asked.ignore_prefix, found)
 
     @router.post("/message", operation_id="message", summary="Draft commit messages")
     def message_(asked: MessageRequest) -> list[Message]:

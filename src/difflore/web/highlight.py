@@ -98,4 +98,4 @@ def _lexer(name: str) -> Lexer:
 
 @lru_cache(maxsize=1024)
 def _kind(token: _TokenType) -> str:
-    return next((kind for parent, kind in _KINDS if token in parent), "")
+    return next((kind for parent, kind in _KINDS if token[: len(parent)] == parent), "")

@@ -1,6 +1,6 @@
 """What a request may name: revisions of the served repository, and records. Never a file, stdin or a URL."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag
@@ -41,29 +41,33 @@ Target = Annotated[
 
 def changes_of(targets: Sequence[Target], repo: Repository, limit: int, *, as_one: bool = False) -> list[Change]:
     """Read at most `limit` changes. With `as_one`, `A..B` is one change, as `A...B` is."""
-    changes: list[Change] = []
+    return read_found(find(targets, repo, limit, as_one=as_one), repo)
+
+
+def find(targets: Sequence[Target], repo: Repository, limit: int, *, as_one: bool = False) -> list[str | Change]:
+    """Like `changes_of`, but leave each lone commit as its id, to be read with others."""
+    found: list[str | Change] = []
     for number, target in enumerate(targets, 1):
+        room = limit - len(found)
         if isinstance(target, Record):
-            changes.append(change_of(Row(target.model_dump(exclude_unset=True), "targets", number, "record")))
+            found.append(change_of(Row(target.model_dump(exclude_unset=True), "targets", number, "record")))
         else:
-            changes += _read(target, repo, limit - len(changes), as_one)
-    if len(changes) > limit:
-        raise _too_many(limit)
-    return changes
+            found += _range(target, repo, room, as_one) if ".." in target else [repo.resolve(target)]
+        if len(found) > limit:
+            raise UsageError(f"the targets hold more than the limit of {limit} changes")
+    return found
 
 
-def _read(revision: str, repo: Repository, room: int, as_one: bool) -> Iterator[Change]:
-    base, dots, head = revision.partition("..." if "..." in revision else "..")
-    if not dots:
-        return history.read_commits(repo, [repo.resolve(revision)])
+def read_found(found: Sequence[str | Change], repo: Repository) -> list[Change]:
+    ids = [each for each in found if isinstance(each, str)]
+    commits = iter(list(history.read_commits(repo, ids)) if ids else ())
+    return [next(commits) if isinstance(each, str) else each for each in found]
+
+
+def _range(text: str, repo: Repository, room: int, as_one: bool) -> Iterable[Change]:
+    base, dots, head = text.partition("..." if "..." in text else "..")
     base, head = repo.resolve(base or "HEAD"), repo.resolve(head or "HEAD")
     if as_one or dots == "...":
-        return iter([history.read_branch(repo, base, head, revision)])
+        return [history.read_branch(repo, base, head, text)]
     changes = history.group(repo.log(head, f"^{base}"), head)
-    if len(changes) > room:
-        raise UsageError(f"{revision} holds {len(changes):,} changes, and the request has room for {max(room, 0)}")
-    return history.with_diffs(repo, changes)
-
-
-def _too_many(limit: int) -> UsageError:
-    return UsageError(f"the targets hold more than the limit of {limit} changes")
+    return history.with_diffs(repo, changes) if len(changes) <= room else changes  # too many are refused unread

@@ -20,17 +20,28 @@ export function annotate(session, who) {
 
   function button(key, text, act, attributes) {
     keys[key] = act;
-    return h("button.key", { onclick: act, "aria-keyshortcuts": key, ...attributes }, h("kbd", { "aria-hidden": "true" }, key.toUpperCase()), text);
+    const onclick = ({ detail, currentTarget }) => {
+      if (detail) currentTarget.blur(); // after a click, Space still scrolls
+      if (detail === 2) refused("it was the second half of a double click");
+      else act();
+    };
+    return h(
+      "button.key",
+      { onclick, "aria-keyshortcuts": key, ...attributes },
+      h("kbd", { "aria-hidden": "true" }, key.toUpperCase()),
+      text,
+    );
   }
 
   /** A key that cannot count says so; it is never kept for a change that the annotator has not seen. */
   function refused(reason) {
-    notice = reason ? `That key did nothing: ${reason}.` : "";
+    notice = reason ? `That did nothing: ${reason}.` : "";
     if (reason) draw();
     return Boolean(reason);
   }
 
-  const blocked = () => (outbox.failed && "an earlier choice is not saved yet") || (deck.busy && "an undo is under way");
+  const blocked = () =>
+    (outbox.failed && "an earlier choice is not saved yet") || (deck.busy && "an undo is under way");
 
   function choose(action, type) {
     if (refused(blocked() || (!deck.current && "no change is on screen"))) return;
@@ -44,15 +55,24 @@ export function annotate(session, who) {
 
   async function undo() {
     if (refused(blocked())) return;
-    const reason = await deck.undo().then((found) => !found && "there is nothing to undo", (error) => error.message);
+    const reason = await deck.undo().then(
+      (found) => !found && "there is nothing to undo",
+      (error) => error.message,
+    );
     if (reason) refused(reason);
   }
 
   const types = Object.entries(session.types).map(([type, category], index) =>
-    button(`${(index + 1) % 10}`, [type, h("span.figure")], () => choose("label", type), { "data-type": type, "data-category": category }),
+    button(`${(index + 1) % 10}`, [type, h("span.figure")], () => choose("label", type), {
+      "data-type": type,
+      "data-category": category,
+    }),
   );
   const toggleCorrection = () => ((corrects = !corrects), draw());
-  const correction = !who.blind && session.is_history && button("c", "Correct", toggleCorrection, { title: "Make the next label win in label, notes and search" });
+  const correction =
+    !who.blind &&
+    session.is_history &&
+    button("c", "Correction", toggleCorrection, { title: "Make the next label win in label, notes and search" });
   const actions = [
     !who.blind && button("a", "Agree", accept, { title: "Take the model's type" }),
     correction,
@@ -60,35 +80,58 @@ export function annotate(session, who) {
     button("x", "Reject", () => choose("reject"), { title: "Not fit to be labelled" }),
     button("u", "Undo", undo),
   ];
-  const panel = h("section.card", { "aria-label": "Decide" }, answer, h(".keys", null, types), picker.element, h(".keys", null, actions), status);
-  const element = h(".annotate", null, stage, h("aside.stack", null, panel, h("section.card", { "aria-label": "Progress" }, progress)));
+  const panel = h(
+    "section.card",
+    { "aria-label": "Decide" },
+    answer,
+    h(".keys", null, types),
+    picker.element,
+    h(".keys", null, actions),
+    status,
+  );
+  const element = h(
+    ".annotate",
+    null,
+    stage,
+    h("aside.stack", null, panel, h("section.card", { "aria-label": "Progress" }, progress)),
+  );
 
   function draw() {
     const change = deck.busy ? undefined : deck.current;
     if (change !== shown) {
       corrects = false;
-      picker.reset(null);
+      picker.reset(change?.labels);
       if (element.isConnected) scrollTo(0, 0);
     }
-    const content = change ? (change.card ?? change.error) : `${deck.ready} ${deck.busy} ${deck.error} ${deck.progress?.skipped}`;
+    const content = change
+      ? (change.card ?? change.error)
+      : `${deck.ready} ${deck.busy} ${deck.error} ${deck.progress?.skipped}`;
     if (change !== shown || content !== shownCard) {
       fill(stage, change ? changeView(change) : emptyView(deck));
-      fill(answer, answerView(change?.card, who.blind));
-      if (change?.card?.choice?.labels) picker.reset(change.card.choice.labels);
+      fill(
+        answer,
+        answerView(change?.card, who.blind, () => deck.withdraw()),
+      );
+      if (change?.card?.choice?.labels && !change.labels) picker.reset(change.card.choice.labels);
       for (const each of types) markType(each, change?.card?.prediction);
     }
     [shown, shownCard] = [change, content];
     if (correction) correction.setAttribute("aria-pressed", corrects);
-    const text = notice || (corrects ? "The next label is a correction: it wins in label, notes and search." : lastStep(deck));
+    const text =
+      notice || (corrects ? "The next label is a correction: it wins in label, notes and search." : lastStep(deck));
     if (status.textContent !== text) status.textContent = text;
     status.classList.toggle("error", Boolean(notice) || outbox.failed);
-    fill(progress, deck.progress && progressView(deck.progress), change && deck.error && h("p.error", null, deck.error));
+    fill(
+      progress,
+      deck.progress && progressView(deck.progress),
+      change && deck.error && h("p.error", null, deck.error),
+    );
   }
 
-  const isBehind = () => deck.error || deck.progress?.scored < deck.progress?.total;
+  const isBehind = () => deck.error || !deck.ready || deck.progress?.scored < deck.progress?.total;
   setInterval(() => element.isConnected && !document.hidden && isBehind() && deck.refill(), POLL_MS);
   const enter = ({ id }) => {
-    if (id) deck.open(id);
+    if (id && id !== deck.current?.id) deck.open(id);
     history.replaceState(null, "", "#annotate");
     deck.refill();
     draw();
@@ -102,7 +145,7 @@ function markType(button, prediction) {
   button.lastChild.textContent = share >= 0.02 ? percent(share) : "";
 }
 
-function answerView(card, blind) {
+function answerView(card, blind, withdraw) {
   if (blind) return [h("h3", null, "Blind mode"), h("p.muted", null, "The model's answer is hidden.")];
   const { prediction, declared, correction, choice } = card ?? {};
   const notes = [
@@ -112,8 +155,16 @@ function answerView(card, blind) {
   ].filter(Boolean);
   return [
     h("h3", null, "The model says"),
-    prediction && h("p.verdict", null, chip(prediction.category), h("span.figure", null, `${percent(prediction.confidence)} sure`), explainLink(card.id, "Why?")),
+    prediction &&
+      h(
+        "p.verdict",
+        null,
+        chip(prediction.category),
+        h("span.figure", null, `${percent(prediction.confidence)} sure`),
+        explainLink(card.id, "Why?"),
+      ),
     notes.length > 0 && h("p.muted", null, notes.join(" ")),
+    correction && h("button.pill", { onclick: withdraw }, "Withdraw the correction"),
   ];
 }
 
@@ -129,7 +180,8 @@ function progressView({ total, remaining, labelled, skipped, rejected, scored })
     h("p", null, h("strong", null, count(labelled)), " labelled, ", h("strong", null, count(remaining)), " to go"),
     meter(total ? 1 - remaining / total : 0),
     h("p.muted", null, `${count(skipped)} skipped, ${count(rejected)} rejected`),
-    scored < total && h("p.muted", null, `The model has read ${count(scored)} of ${count(total)}; the least certain come first.`),
+    scored < total &&
+      h("p.muted", null, `The model has read ${count(scored)} of ${count(total)}; the least certain come first.`),
   ];
 }
 
@@ -140,7 +192,8 @@ function emptyView(deck) {
     ".card.empty",
     null,
     h("h1", null, deck.skipped ? "That was the last skipped change" : "Nothing is left to label"),
-    skipped > 0 && h("button.primary", { onclick: () => deck.restart(true) }, `Go through the ${count(skipped)} skipped`),
+    skipped > 0 &&
+      h("button.primary", { onclick: () => deck.restart(true) }, `Go through the ${count(skipped)} skipped`),
     h("p", null, h("a", { href: "#data" }, "Export the labels")),
   );
 }

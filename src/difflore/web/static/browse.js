@@ -16,7 +16,13 @@ export function browse(session) {
   categories.setAttribute("aria-label", "Category");
   const find = (query) => async () => hitsView(await get(session.is_history ? "search" : "app/titles", query));
   const waiting = "Searching… The first search of a repository builds its index.";
-  const search = form(".row", (query) => load(hits, find(query), waiting), input, session.is_history && categories, h("button.primary", null, "Search"));
+  const search = form(
+    ".row",
+    (query) => load(hits, find(query), waiting),
+    input,
+    session.is_history && categories,
+    h("button.primary", null, "Search"),
+  );
   const element = h(
     ".browse",
     null,
@@ -42,8 +48,17 @@ export function browse(session) {
 
 function hitsView(hits) {
   if (!hits.length) return h("p.muted", null, "No change matches.");
-  const passage = (hunk, open) => h("details", { open }, h("summary.muted", null, `${hunk.path}:${hunk.line}`), passageView(hunk));
-  return hits.map((hit, place) => h(".hit", null, h("strong", null, explainLink(hit.id, hit.title)), facts(hit), hit.hunk && passage(hit.hunk, !place)));
+  const passage = (hunk, open) =>
+    h("details", { open }, h("summary.muted", null, `${hunk.path}:${hunk.line}`), passageView(hunk));
+  return hits.map((hit, place) =>
+    h(
+      ".hit",
+      null,
+      h("strong", null, explainLink(hit.id, hit.title)),
+      facts(hit),
+      hit.hunk && passage(hit.hunk, !place),
+    ),
+  );
 }
 
 function notesView(release) {

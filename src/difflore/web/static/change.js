@@ -8,7 +8,8 @@ const OPEN_COMMITS = 5;
 
 export function changeView({ id, title, card, error }) {
   const head = h("header.card", null, h("h1", null, title || (card ? "(no title)" : "…")), facts(card ?? { id }));
-  if (!card) return h("article.stack", { "data-id": id }, head, h(error ? "p.error" : "p.muted", null, error ?? "Loading…"));
+  if (!card)
+    return h("article.stack", { "data-id": id }, head, h(error ? "p.error" : "p.muted", null, error ?? "Loading…"));
   if (card.body) head.append(h("pre.prose", { tabindex: 0, "aria-label": "Description" }, card.body));
   if (card.commits.length) head.append(commits(card.commits));
   head.append(...card.incomplete.map((gap) => h("p.error", null, gap)));

@@ -16,7 +16,11 @@ export function data(session, who) {
   }
 
   async function upload({ file }) {
-    const response = await request("app/import", { name: file.name, annotator: who.annotator }, { method: "POST", body: file });
+    const response = await request(
+      "app/import",
+      { name: file.name, annotator: who.annotator },
+      { method: "POST", body: file },
+    );
     const { added, unchanged } = await response.json();
     enter();
     return h("p", null, `Imported ${count(added)}; ${count(unchanged)} changed nothing.`);
@@ -39,11 +43,29 @@ export function data(session, who) {
   const element = h(
     ".columns",
     null,
-    card("Export", h("p.muted", null, "difflore train, learn and evaluate read either format. The CSV is safe to open in a spreadsheet."), exporting, exported),
+    card(
+      "Export",
+      h(
+        "p.muted",
+        null,
+        "difflore train, learn and evaluate read either format. The CSV is safe to open in a spreadsheet.",
+      ),
+      exporting,
+      exported,
+    ),
     card(
       "Import",
-      h("p.muted", null, `An export, or any table with id and type. Rows that name no annotator count as ${who.annotator}'s. If a row is wrong, nothing is imported.`),
-      form(".row", (fields) => load(imported, () => upload(fields)), field("File", file), h("button.primary", null, "Import")),
+      h(
+        "p.muted",
+        null,
+        `An export, or any table with id and type. Rows that name no annotator count as ${who.annotator}'s. If a row is wrong, nothing is imported.`,
+      ),
+      form(
+        ".row",
+        (fields) => load(imported, () => upload(fields)),
+        field("File", file),
+        h("button.primary", null, "Import"),
+      ),
       imported,
     ),
   );

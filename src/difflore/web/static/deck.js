@@ -19,6 +19,8 @@ export class Deck {
   #decided = new Set();
   #steps = 0;
   #asking = false;
+  #fetching = false;
+  busy = false;
 
   constructor({ annotator, blind }, onchange) {
     Object.assign(this, { annotator, blind, onchange });
@@ -33,8 +35,8 @@ export class Deck {
   }
 
   /** Put a change on screen ahead of the others. */
-  open(id, title = "") {
-    this.changes = [{ id, title }, ...this.changes.filter((change) => change.id !== id)];
+  open(id, change = { id, title: "" }) {
+    this.changes = [change, ...this.changes.filter((each) => each.id !== id)];
     this.#moved();
   }
 
@@ -46,9 +48,12 @@ export class Deck {
   }
 
   choose(action, type = null, labels = null, corrects = false) {
-    const { id, title } = this.changes.shift();
+    const change = this.changes.shift();
+    const { id } = change;
+    change.labels = labels; // for an undo
+    this.ready &&= this.changes.length > 0; // more may be on their way
     const mode = this.blind ? "blind" : corrects ? "correction" : "annotation";
-    const step = { id, title, action, type, mode };
+    const step = { id, change, action, type, mode };
     this.history.push(step);
     this.#decided.add(id);
     this.#count(action, 1);
@@ -61,17 +66,24 @@ export class Deck {
 
   /** Resolve to whether there was a choice to take back. */
   async undo() {
-    const { annotator } = this;
     const step = this.history.pop();
     if (step) {
-      outbox.add(() => post("app/undo", { annotator, time: step.time }));
+      outbox.add(() => post("app/undo", { annotator: this.annotator, time: step.time }));
       this.#count(step.action, -1);
     }
     const undone = step ?? (await this.#undoEarlier());
     if (!undone) return false;
     this.#decided.delete(undone.id);
-    this.open(undone.id, undone.title);
+    this.open(undone.id, undone.change); // as it was: a card fetched now could still show the choice
     return true;
+  }
+
+  withdraw() {
+    const { id, title } = this.current;
+    outbox.add(async () => {
+      await post("app/withdraw", { id });
+      if (this.current?.id === id) this.open(id, { id, title });
+    });
   }
 
   /** Only the server knows a choice from before this page loaded. Until it answers, no change is on screen. */
@@ -127,21 +139,22 @@ export class Deck {
 
   /** One card at a time, nearest first, so that saves never wait behind changes that were passed over. */
   async #prefetch() {
-    if (this.fetching) return;
-    this.fetching = true;
+    if (this.#fetching) return;
+    this.#fetching = true;
     const { annotator, blind } = this;
-    for (const tried = new Set(); ; ) {
+    for (const tried = new Set(); ;) {
       const change = this.changes.slice(0, 1 + PREFETCHED).find((each) => !each.card && !tried.has(each));
       if (!change) break;
       tried.add(change);
       try {
-        change.card = await get("app/card", { id: change.id, annotator, blind });
+        const { card, files } = await get("app/card", { id: change.id, annotator, blind });
+        change.card = { ...card, ...card.change, files };
         change.title = change.card.title;
       } catch (error) {
         change.error = error.message;
       }
       if (change === this.current) this.onchange();
     }
-    this.fetching = false;
+    this.#fetching = false;
   }
 }

@@ -18,8 +18,16 @@ function ask(title, action, ...children) {
 }
 
 export async function askToken(wasWrong) {
-  const input = h("input", { name: "token", type: "password", required: true, pattern: " *[!-~]+ *" });
-  const note = wasWrong ? h("p.error", null, "That token is wrong.") : h("p", null, "It is the server's DIFFLORE_TOKEN.");
+  const input = h("input", {
+    name: "token",
+    type: "password",
+    autocomplete: "off",
+    required: true,
+    pattern: " *[!-~]+ *",
+  });
+  const note = wasWrong
+    ? h("p.error", null, "That token is wrong.")
+    : h("p", null, "It is the server's DIFFLORE_TOKEN.");
   const fields = await ask("This server needs a token", "Continue", note, field("Token", input));
   return fields ? fields.token.trim() : askToken(wasWrong);
 }
@@ -37,5 +45,12 @@ export async function askAnnotator({ annotator, blind }) {
 }
 
 export function showKeys(rows) {
-  return ask("Keyboard shortcuts", "Close", table(["Key", "Action"], rows.map(([key, job]) => [h("kbd", null, key), job])));
+  return ask(
+    "Keyboard shortcuts",
+    "Close",
+    table(
+      ["Key", "Action"],
+      rows.map(([key, job]) => [h("kbd", null, key), job]),
+    ),
+  );
 }

@@ -35,7 +35,13 @@ function* draw(view, files) {
   for (const file of files) {
     const path = file.old_path && file.old_path !== file.path ? `${file.old_path} → ${file.path}` : file.path;
     const tags = [file.status !== "modified" && file.status, file.binary && "binary"].filter(Boolean);
-    const summary = h("summary", null, h("code", null, path), tags.map((tag) => h("span.tag", null, tag)), lineCounts(file));
+    const summary = h(
+      "summary",
+      null,
+      h("code", null, path),
+      tags.map((tag) => h("span.tag", null, tag)),
+      lineCounts(file),
+    );
     const box = view.appendChild(h("details.file", { open: true }, summary));
     for (const hunk of file.hunks) {
       let [before, after] = [hunk.old_start, hunk.new_start];
@@ -52,6 +58,10 @@ function* draw(view, files) {
 }
 
 function row(mark, before, after, runs) {
-  const code = h("code", null, runs.map(([kind, text]) => (kind ? h(`span.${kind}`, null, text) : text)));
+  const code = h(
+    "code",
+    null,
+    runs.map(([kind, text]) => (kind ? h(`span.${kind}`, null, text) : text)),
+  );
   return h(`.line.${SIDES[mark]}`, { "data-before": before, "data-after": after }, h("span.mark", null, mark), code);
 }

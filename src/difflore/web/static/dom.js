@@ -15,7 +15,9 @@ export function h(name, attributes, ...children) {
 }
 
 export function fill(element, ...children) {
-  element.replaceChildren(...children.flat(Infinity).filter((child) => child != null && child !== false && child !== ""));
+  element.replaceChildren(
+    ...children.flat(Infinity).filter((child) => child != null && child !== false && child !== ""),
+  );
   return element;
 }
 
@@ -32,12 +34,39 @@ export const field = (label, control) => h("label.field", null, h("span", null, 
 
 export function select(name, options, chosen) {
   const option = ([value, text]) => h("option", { value, selected: value === chosen }, text);
-  return h("select", { name }, options.map((each) => option(Array.isArray(each) ? each : [each, each])));
+  return h(
+    "select",
+    { name },
+    options.map((each) => option(Array.isArray(each) ? each : [each, each])),
+  );
 }
 
 export function table(header, rows) {
-  const head = h("thead", null, h("tr", null, header.map((name) => h("th", { scope: "col" }, name))));
-  return h("table", null, head, h("tbody", null, rows.map((row) => h("tr", null, row.map((cell) => h("td", null, cell))))));
+  const head = h(
+    "thead",
+    null,
+    h(
+      "tr",
+      null,
+      header.map((name) => h("th", { scope: "col" }, name)),
+    ),
+  );
+  return h(
+    "table",
+    null,
+    head,
+    h(
+      "tbody",
+      null,
+      rows.map((row) =>
+        h(
+          "tr",
+          null,
+          row.map((cell) => h("td", null, cell)),
+        ),
+      ),
+    ),
+  );
 }
 
 /** Fill an element with what `make` resolves to, or with its error. Only the latest call counts. */

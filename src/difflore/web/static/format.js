@@ -11,7 +11,12 @@ export const card = (title, ...children) => h("section.card", null, h("h2", null
 
 export function facts({ id, number, author, date }) {
   const parts = [number && `#${number}`, author?.split(" <")[0], date?.slice(0, 10)].filter(Boolean);
-  return h("p.facts", null, h("code", null, shortId(id)), parts.map((part) => h("span", null, part)));
+  return h(
+    "p.facts",
+    null,
+    h("code", null, shortId(id)),
+    parts.map((part) => h("span", null, part)),
+  );
 }
 
 export function explainLink(id, text) {

@@ -18,12 +18,22 @@ export function heatMap({ subject, words, source, weights }) {
       return h("td", { title: text, "aria-label": percent(share), style: { "--share": Math.sqrt(share / most) } });
     };
     const place = word.path && `${word.path.split("/").at(-1)}${word.line ? `:${word.line.number}` : ""}`;
-    const origin = h("td.origin.clip", { title: [word.path, word.line?.text.trim()].filter(Boolean).join("\n") }, place);
+    const origin = h(
+      "td.origin.clip",
+      { title: [word.path, word.line?.text.trim()].filter(Boolean).join("\n") },
+      place,
+    );
     return h("tr", null, h("th.clip", { scope: "row", title: word.text }, word.text), shares.map(cell), origin);
   }
 
   const body = h("tbody", null, rows.filter((row) => strongest.has(row)).map(draw));
-  const head = h("tr", null, h("td"), words.map((word) => h("th", { scope: "col" }, h("span.clip", null, word))), h("td"));
+  const head = h(
+    "tr",
+    null,
+    h("td"),
+    words.map((word) => h("th", { scope: "col" }, h("span.clip", null, word))),
+    h("td"),
+  );
   const onclick = ({ target }) => (fill(body, rows.map(draw)), target.remove());
   return [
     h("p", null, h("code.subject", null, subject)),

@@ -6,7 +6,12 @@ export class LabelPicker {
   /** Null until the annotator touches them: "not judged" differs from "none". */
   #chosen = null;
   #chips = h(".row");
-  input = h("input.grow", { name: "label", maxlength: 100, placeholder: "Add a label (L)", "aria-label": "Add a repository label" });
+  input = h("input.grow", {
+    name: "label",
+    maxlength: 100,
+    placeholder: "Add a label (L)",
+    "aria-label": "Add a repository label",
+  });
   element = form(".stack", () => this.#addTyped(), this.#chips, this.input);
 
   constructor(known) {
@@ -42,7 +47,11 @@ export class LabelPicker {
         if (!(this.#chosen ??= new Set()).delete(label)) this.#chosen.add(label);
         target.setAttribute("aria-pressed", this.#chosen.has(label));
       };
-      return h("button.pill", { type: "button", "aria-pressed": String(this.#chosen?.has(label) ?? false), onclick }, label);
+      return h(
+        "button.pill",
+        { type: "button", "aria-pressed": String(this.#chosen?.has(label) ?? false), onclick },
+        label,
+      );
     };
     fill(this.#chips, [...this.known].map(chip)).hidden = !this.known.size;
   }

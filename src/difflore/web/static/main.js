@@ -88,4 +88,9 @@ byId("theme").onclick = () => {
 };
 byId("help").onclick = everywhere["?"];
 addEventListener("keydown", onKey);
-start().catch((error) => fill(byId("view"), h(".card.empty", null, h("h1", null, "There is nothing to review"), h("p.error", null, error.message))));
+start().catch((error) =>
+  fill(
+    byId("view"),
+    h(".card.empty", null, h("h1", null, "There is nothing to review"), h("p.error", null, error.message)),
+  ),
+);

@@ -7,7 +7,9 @@ const sum = (counts) => Object.values(counts).reduce((a, b) => a + b, 0);
 
 export function mixView({ unit, periods, totals, unread }) {
   const entries = Object.entries(periods);
-  const legend = Object.entries(totals).map(([name, n]) => h("span", null, chip(name), ` ${count(n)} `, h("span.figure", null, `(${percent(n / (sum(totals) || 1))})`)));
+  const legend = Object.entries(totals).map(([name, n]) =>
+    h("span", null, chip(name), ` ${count(n)} `, h("span.figure", null, `(${percent(n / (sum(totals) || 1))})`)),
+  );
   return [
     h("p.facts", null, legend),
     entries.length > 0 ? chart(entries, unit) : h("p.muted", null, "These changes have no dates."),
@@ -26,7 +28,13 @@ function chart(entries, unit) {
   const rows = entries.map(([period, counts]) => [period, ...Object.values(counts).map(count)]);
   return [
     h(".chart", { role: "img", "aria-label": `Changes each ${unit}, by category` }, entries.map(bar)),
-    h("p.axis", null, h("span", null, entries[0][0]), h("span", null, `by ${unit}, at most ${count(most)}`), h("span", null, entries.at(-1)[0])),
+    h(
+      "p.axis",
+      null,
+      h("span", null, entries[0][0]),
+      h("span", null, `by ${unit}, at most ${count(most)}`),
+      h("span", null, entries.at(-1)[0]),
+    ),
     h("details", null, h("summary.muted", null, "As a table"), table([unit, ...Object.keys(entries[0][1])], rows)),
   ];
 }

@@ -40,7 +40,8 @@ function fail(error) {
   const waiting = `${jobs.length} ${jobs.length === 1 ? "choice is" : "choices are"} waiting`;
   const text = `Not saved: ${error.message}. ${waiting}${passing ? "; trying again…" : "."}`;
   const alert = document.getElementById("alert");
-  if (alert.firstChild?.textContent !== text) fill(alert, text, h("button", { onclick: discard }, "Discard and reload"));
+  if (alert.firstChild?.textContent !== text)
+    fill(alert, text, h("button", { onclick: discard }, "Discard and reload"));
   if (passing) timer = setTimeout(drain, RETRY_MS);
   outbox.onchange();
 }
