@@ -1,5 +1,6 @@
 """The command line. Titles carry prefixes here, so no model loads."""
 
+import json
 import os
 import subprocess
 import sys
@@ -69,7 +70,7 @@ def test_colour_in_a_terminal_unless_no_color(repo, run, monkeypatch):
         (["two\nlines"], "unknown revision 'two lines'"),
         (["notes.txt"], "notes.txt is not a patch"),
         (["-5"], "name HEAD~5..HEAD"),
-        (["#12"], "name its merge commit"),
+        (["#12"], "name its URL, its merge"),
         (["gone.patch"], "cannot read gone.patch"),
         (["."], "is a folder"),
         (["--records", "notes.txt"], "notes.txt, line 1"),
@@ -114,6 +115,13 @@ def test_wrong_usage(run, args):
     code, out, err = run(*args.split())
     assert (code, out) == (2, "")
     assert err
+
+
+def test_words_after_two_dashes_are_no_options(repo, run):
+    first = repo.commit("Honour --no-color", {"a.txt": "a\n"})
+    repo.commit("Explain the cache", {"b.txt": "b\n"})
+    assert json.loads(run("search", "--json", "-n", "1", "--", "--no-color")[1])["id"] == first
+    assert json.loads(run("search", "--json", "-n", "1", first[:12].upper())[1])["reason"] == "named"
 
 
 @pytest.mark.parametrize("command", COMMANDS)

@@ -21,6 +21,8 @@ COMMANDS = {
     "hook": "install or uninstall the hook that drafts a message at each commit",
     "notes": "write release notes from the history",
     "search": "find commits and pull requests in plain language",
+    "learn": "fit a repository's own labels",
+    "serve": "review and annotate in the browser, and serve an HTTP API",
     "mine": "turn clones into a Parquet data set",
     "train": "train a model from a recipe",
     "evaluate": "score a model on a labelled set",
@@ -64,9 +66,11 @@ def command_parser(name: str) -> argparse.ArgumentParser:
     return parser
 
 
-def _run(argv: Sequence[str] | None) -> int:
+def _run(argv: list[str]) -> int:
     parser = _top_parser()
-    top = parser.parse_args(argv)
+    # Both a REMAINDER and intermixed parsing lose the `--` that ends the options.
+    literal = argv[argv.index("--") :] if "--" in argv else []
+    top = parser.parse_args(argv[: len(argv) - len(literal)])
     if top.version:
         from importlib.metadata import version
 
@@ -75,7 +79,8 @@ def _run(argv: Sequence[str] | None) -> int:
     if not top.command:
         parser.print_help(sys.stderr)
         return USAGE
-    args = command_parser(top.command).parse_intermixed_args(top.argv, argparse.Namespace(argv=top.argv))
+    command, words = command_parser(top.command), top.argv + literal
+    args = (command.parse_args if literal else command.parse_intermixed_args)(words, argparse.Namespace(argv=words))
     for folder in filter(None, top.folders + args.folders):
         os.chdir(folder)
     status: int = args.run(args) or 0
@@ -88,7 +93,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):  # like git, write UTF-8 whatever the locale
             stream.reconfigure(encoding="utf-8", errors="replace")
     try:
-        return _run(argv)
+        return _run(sys.argv[1:] if argv is None else list(argv))
     except DiffloreError as error:
         warn(f"error: {error}")
         return USAGE if isinstance(error, UsageError) else FAILURE

@@ -46,7 +46,8 @@ def references_in(text: str, file_stem: str = "") -> References:
     own = next(iter([*fields, *named, *_keys(text.strip().partition("\n")[0])]), None)
     own = own and own.lstrip("0")  # exports pad their numbers
     numbers = dict.fromkeys(int(key) for key in _keys(text) if key.isdecimal())
-    return References(own, tuple(numbers)[:_MAX_NAMED], tuple(dict.fromkeys(_COMMIT.findall(text)))[:_MAX_NAMED])
+    commits = dict.fromkeys(_COMMIT.findall(text.lower()))
+    return References(own, tuple(numbers)[:_MAX_NAMED], tuple(commits)[:_MAX_NAMED])
 
 
 def referred_entries(store: Store, references: References) -> dict[int, str]:
