@@ -11,6 +11,11 @@ _PURPOSE = {
         "Turns search queries and code changes into vectors. It is a table of word vectors, distilled from the base "
         "model and then tuned so that a subject lands near its change. It ignores word order."
     ),
+    "fasttext": "A research baseline for `difflore evaluate`: fastText gives a change's category from its title.",
+    "thesis": (
+        "A research model for `difflore evaluate`, after Fridh and Stypa (2022). It gives a change's category with a "
+        "linear head on a mostly frozen encoder, or with a dense layer over several of those."
+    ),
     "titles": (
         "Chooses a pull request's title among its author's own statements: commit subjects and sentences of the "
         "description. Two small networks score the words and then the candidates. It writes no words of its own."
@@ -20,6 +25,10 @@ _PURPOSE = {
         "It is a sequence-to-sequence transformer, meant to run behind difflore's checker."
     ),
 }
+_BY_VALIDATION = (
+    "Categories against authors' prefixes, on the fifth of the rows held out for validation. Of a grid, the bundle "
+    "holds the point with the lowest loss. These rows chose it and share repositories with training: optimistic."
+)
 _SCORES = {
     "classifier": (
         "Categories on `dev`, with int8 weights and prefixes stripped. Each repository is scored with a calibration "
@@ -29,6 +38,8 @@ _SCORES = {
         "How authors' titles from `dev` rank their own change, its title hidden, among up to 128 of its repository. "
         "Taken before quantisation and without the lexical half of search; `difflore evaluate` scores the whole."
     ),
+    "fasttext": _BY_VALIDATION,
+    "thesis": f"{_BY_VALIDATION} A stack is scored on the rows that all its members have.",
     "titles": (
         "ROUGE-L against the authors' titles on `dev`, by what the pull request has, beside the first commit's subject "
         "and the best candidate. The design was chosen on `dev`, so these are optimistic."

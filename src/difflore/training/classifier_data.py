@@ -4,6 +4,7 @@ import zlib
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -46,6 +47,11 @@ def draw(key: str) -> float:
     return zlib.crc32(key.encode()) / 2**32
 
 
+def is_sampled(row: Mapping[str, Any]) -> bool:
+    """Bots' changes are many and alike, so only a share of them is trained on."""
+    return not row["bot"] or draw(f"bot {row['id']}") < _BOT_SHARE
+
+
 def read_rows(
     data: Path,
     labels: Mapping[str, GivenLabel],
@@ -65,7 +71,7 @@ def read_rows(
             given[id_] = labels.get(id_) or GivenLabel(row["type"], row["unsure"])
         elif row["kind"] == "sync" and draw(f"sync {id_}") < _SYNC_SHARE:
             typed[id_] = (row["split"], "chore")
-        elif row["type"] and (not row["bot"] or draw(f"bot {id_}") < _BOT_SHARE):
+        elif row["type"] and is_sampled(row):
             typed[id_] = (row["split"], row["type"])
     if not given:  # authors' prefixes are all there is
         given = {id_: GivenLabel(typed[id_][1]) for id_ in sorted(typed, key=draw)[:most_authors]}

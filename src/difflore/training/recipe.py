@@ -12,6 +12,8 @@ from difflore.schema import build, read_toml
 _SHAPES = {
     "classifier": "recipe:Recipe",
     "embedder": "recipe:Recipe",
+    "fasttext": "thesis.recipe:FastTextRecipe",
+    "thesis": "thesis.recipe:ThesisRecipe",
     "titles": "recipe:TitlesRecipe",
     "writer": "recipe:Recipe",
 }
