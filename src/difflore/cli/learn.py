@@ -13,14 +13,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "source",
         nargs="?",
         metavar="SOURCE",
-        help="a JSON Lines or CSV file of examples (default: the scopes of the history's commits)",
+        help="a JSON Lines or CSV file of examples, or the URL of a repository with labelled pull requests "
+        "(default: the commits that have a scope)",
     )
+    parser.add_argument("--pulls", action="store_true", help="learn from the labelled pull requests of the remote")
     add_json(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     with output.progress() as report:
-        result = learn(args.source, report=report)
+        result = learn(args.source, pulls=args.pulls, report=report)
     if args.json:
         for score in result.labels:
             output.print_json(score)
@@ -39,5 +41,5 @@ def run(args: argparse.Namespace) -> None:
 
 def _row(score: LabelScore) -> list[output.Cell]:
     shares = ("n/a" if share is None else f"{share:.0%}" for share in (score.precision, score.recall))
-    state = ("on", "green") if score.on else (f"off: {score.reason}", "dim")
+    state = (f"on: {score.reason}", "green") if score.on else (f"off: {score.reason}", "dim")
     return [score.label, str(score.examples), str(score.tested), *shares, state]

@@ -1,11 +1,8 @@
 """Labelled changes from commit scopes or a file, oldest first."""
 
-import json
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from datetime import datetime
 from itertools import islice
 
 from difflore.change import Change, split_message
@@ -16,6 +13,7 @@ from difflore.sources.git import Repository
 from difflore.sources.history import read_commits
 from difflore.sources.records import change_of
 from difflore.sources.tables import Row, read_rows
+from difflore.tasks.annotations.rows import settled
 from difflore.tasks.learn.store import MAX_NAME, is_name
 
 MAX_EXAMPLES = 3_000
@@ -41,27 +39,29 @@ def from_scopes(repo: Repository) -> Examples:
 
 
 def from_file(repo: Repository, path: StrPath) -> Examples:
-    """Commits are put in order of their dates. A file with other rows keeps its own order."""
+    """Commits are put in order of their dates, and one on several rows has the labels of all.
+
+    A file with other rows keeps its own order.
+    """
     rows = list(read_rows(path))
     if rows and not any("labels" in row.fields for row in rows):
         rows[0].required("labels")
-    ids = [str(row.fields.get("id") or "").strip() for row in rows]
-    commits = _commits_named(repo, (id_ for id_, row in zip(ids, rows, strict=True) if not row.text("diff").strip()))
-    sources: dict[str | int, str | Row] = {}
-    votes: dict[str | int, dict[str, list[str]]] = {}
-    for index, (id_, row) in enumerate(zip(ids, rows, strict=True)):
-        key = commits.get(id_) or id_ or index
-        sources[key] = commits.get(id_) or _inline(row, id_)
-        votes.setdefault(key, {})[str(row.fields.get("annotator") or "")] = _labels_in(row)
-    keys = list(sources)
-    if all(isinstance(source, str) for source in sources.values()):
-        dates = {each.id: datetime.fromisoformat(each.date) for each in repo.commits(list(map(str, keys)))}
-        keys.sort(key=lambda key: dates[str(key)])
-    keys = keys[-MAX_EXAMPLES:]
-    return Examples(_changes(repo, [sources[key] for key in keys]), [_agreed(votes[key]) for key in keys])
+    rows = [row for row in settled(rows) if row.fields.get("labels", "") is not None]  # null means "not judged"
+    commits = commits_named(repo, (_id(row) for row in rows if not row.text("diff").strip()))
+    found: dict[str | int, tuple[str | Row, list[str]]] = {}
+    for row in rows:
+        commit = commits.get(_id(row))
+        earlier = found.get(commit, ("", []))[1] if commit else []
+        found[commit or row.line] = commit or _inline(row), earlier + _labels_in(row)
+    keys = list(found)
+    if keys and all(isinstance(key, str) for key in keys):
+        places = {each.id: place for place, each in enumerate(repo.log("--no-walk", "--stdin", feed=map(str, keys)))}
+        keys.sort(key=lambda key: -places[str(key)])
+    newest = [found[key] for key in keys[-MAX_EXAMPLES:]]
+    return Examples(_changes(repo, [source for source, _ in newest]), [labels for _, labels in newest])
 
 
-def _commits_named(repo: Repository, ids: Iterable[str]) -> dict[str, str]:
+def commits_named(repo: Repository, ids: Iterable[str]) -> dict[str, str]:
     """Map each id that is a commit of this clone to the whole id."""
     wanted = list(filter(_COMMIT_ID.fullmatch, set(ids)))
     if not wanted or repo.ask("rev-parse", "--git-dir") is None:
@@ -70,33 +70,23 @@ def _commits_named(repo: Repository, ids: Iterable[str]) -> dict[str, str]:
     return {id_: answer[0] for id_, answer in zip(wanted, answers, strict=True) if answer[1] == "commit"}
 
 
-def _inline(row: Row, id_: str) -> Row:
+def _id(row: Row) -> str:
+    return str(row.fields.get("id") or row.fields.get("sha") or "").strip()
+
+
+def _inline(row: Row) -> Row:
     if not any(row.fields.get(name) for name in ("title", "body", "message", "commits", "diff")):
-        raise row.error(f"'{id_}' is not the id of a commit in this clone, and the row has no title, body or diff")
+        raise row.error(f"'{_id(row)}' is not the id of a commit in this clone, and the row has no title, body or diff")
     return row
 
 
 def _labels_in(row: Row) -> list[str]:
-    cell = row.fields.get("labels") or []
-    if isinstance(cell, str):
-        try:
-            cell = json.loads(cell) if re.match(r"""\s*\[\s*["'\]]""", cell) else _SEPARATOR.split(cell)
-        except (ValueError, RecursionError) as error:
-            raise row.error("'labels' starts as a list but is not JSON; separate the names with commas") from error
-    if not isinstance(cell, list) or not all(isinstance(name, str) for name in cell):
-        raise row.error("'labels' must be a list of names, or names separated by commas")
-    names = list(filter(None, map(str.strip, cell)))
+    cell = row.fields.get("labels", "")
+    delimited = isinstance(cell, str) and not (row.holds_list("labels") or '["' in cell)
+    names = list(filter(None, map(str.strip, _SEPARATOR.split(cell) if delimited else row.texts("labels"))))
     if not all(map(is_name, names)):
         raise row.error(f"a label must be one line of at most {MAX_NAME} characters")
     return names
-
-
-def _agreed(by_annotator: dict[str, list[str]]) -> list[str]:
-    """Keep the labels that at least half of the annotators gave."""
-    counts = Counter(name for names in by_annotator.values() for name in set(map(str.casefold, names)))
-    return [
-        name for names in by_annotator.values() for name in names if 2 * counts[name.casefold()] >= len(by_annotator)
-    ]
 
 
 def _changes(repo: Repository, sources: list[str | Row]) -> Iterator[Change]:

@@ -20,7 +20,7 @@ class LabelScore:
     """`examples` carry the label, and `tested` of them are in the newest fifth.
 
     `precision` and `recall` are on that fifth, from a fit on the rest; None where there is nothing to count.
-    `reason` says why a label is off.
+    `reason` is the record on which a label is on or off; for a rare label it reaches back past that fifth.
     """
 
     label: str
@@ -45,20 +45,22 @@ def fit_and_judge(inputs: Sequence[Input], truth: Marks, names: list[str]) -> tu
         judged = stepwise if true[:split].sum() < 2 * new_true.sum() else given
         # A rare label has too few cases in the newest fifth for a verdict, so its window reaches further back.
         start = min(split, int(np.flatnonzero(true | judged)[-ENOUGH_CASES:][0]))
-        reason = _objection(true[start:], judged[start:])
+        on, reason = _verdict(true[start:], judged[start:])
         precision, recall = _share(new_true[new_given]), _share(new_given[new_true])
-        scores.append(LabelScore(name, not reason, int(true.sum()), int(new_true.sum()), precision, recall, reason))
+        scores.append(LabelScore(name, on, int(true.sum()), int(new_true.sum()), precision, recall, reason))
     return labeller, scores
 
 
-def _objection(true: Marks, given: Marks) -> str:
+def _verdict(true: Marks, given: Marks) -> tuple[bool, str]:
+    """Cohen's kappa keeps out a label that nearly every change has: it is often right, and says nothing."""
     hits = int((true & given).sum())
-    if given.any() and hits <= MIN_PRECISION * given.sum():
-        return f"right {hits} of the last {given.sum()} times that it was given"
+    record = f"right {hits} of {given.sum()} times, missed {true.sum() - hits}"
+    if hits < MIN_HITS or hits <= MIN_PRECISION * given.sum():
+        return False, record
     chance = true.mean() * given.mean() + (1 - true.mean()) * (1 - given.mean())
-    if hits >= MIN_HITS and (true == given).mean() - chance > MIN_KAPPA * (1 - chance):
-        return ""
-    return "no better than chance" if hits > true.sum() / 2 else f"found {hits} of the last {true.sum()} times"
+    if (true == given).mean() - chance > MIN_KAPPA * (1 - chance):
+        return True, record
+    return False, f"{record}, too near chance"
 
 
 def _share(marks: Marks) -> float | None:

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from difflore.errors import DiffloreError
+from difflore.errors import DiffloreError, UsageError
 from difflore.files import StrPath, display_name
 from difflore.models.labeller_input import build_input
 from difflore.progress import Report, quiet
 from difflore.sources.git import Repository
-from difflore.sources.targets import without_ignored
+from difflore.sources.targets import is_url, without_ignored
 from difflore.tasks.learn.examples import Examples, from_file, from_scopes
 from difflore.tasks.learn.judge import LabelScore, fit_and_judge
 from difflore.tasks.learn.location import labels_path
@@ -39,14 +39,33 @@ class Learned:
     path: str | None
 
 
-def learn(source: StrPath | None = None, *, repo: StrPath = ".", report: Report = quiet) -> Learned:
+def learn(
+    source: StrPath | None = None, *, repo: StrPath = ".", pulls: bool = False, report: Report = quiet
+) -> Learned:
     """Fit the repository's own labels and store them, so that `label` gives them.
 
-    `source` is a file of examples; with none, the examples are the commits that have a scope.
+    `source` is a file of examples, or the URL of a repository whose labelled pull requests are the examples.
+    `pulls` takes those of the clone's remote. With neither, the examples are the commits that have a scope.
     """
     repository = Repository(repo)
+    url = str(source) if source is not None and is_url(source) else None
+    if url or (pulls and source is None):
+        from difflore.sources.forges import forge_of, open_forge
+        from difflore.tasks.learn.pulls import from_pulls
+
+        with open_forge(url) if url else forge_of(repository) as forge:
+            place = f"merged pull requests with a label in {forge.url}"
+            return _learn(repository, "pulls", place, from_pulls(repository, forge, report), report)
+    if pulls:
+        raise UsageError("--pulls reads a forge, so it cannot go with a file of examples")
+    if source is None:
+        return _learn(repository, "scopes", "commits with a scope", from_scopes(repository), report)
+    examples = from_file(repository, source if source == "-" else repository.path / source)
+    return _learn(repository, "file", f"examples in {display_name(source)}", examples, report)
+
+
+def _learn(repository: Repository, kind: Source, place: str, examples: Examples, report: Report) -> Learned:
     path = labels_path(repository)
-    kind, place, examples = _open(source, repository)
     count = len(examples.labels)
     if count < MIN_EXAMPLES:
         hint = "; name a file of examples, or use --pulls" if kind == "scopes" else ""
@@ -68,13 +87,6 @@ def learn(source: StrPath | None = None, *, repo: StrPath = ".", report: Report 
         write_labels(path, OwnLabels(kind, labeller, on))
     scores.sort(key=lambda each: -each.examples)
     return Learned(kind, count, count // 5, scores, rare, incomplete, str(path) if on else None)
-
-
-def _open(source: StrPath | None, repo: Repository) -> tuple[Source, str, Examples]:
-    if source is None:
-        return "scopes", "commits with a scope", from_scopes(repo)
-    path = source if source == "-" else repo.path / source
-    return "file", f"examples in {display_name(source)}", from_file(repo, path)
 
 
 def _names(labelled: list[list[str]]) -> tuple[list[str], int]:
