@@ -11,6 +11,7 @@ from difflore.sources.git import Repository
 from difflore.tasks.annotations.agreement import Agreement
 from difflore.tasks.annotations.choice import MODEL, Action, Choice, Mode
 from difflore.tasks.annotations.queue import Card, Progress
+from difflore.tasks.learn.location import load_labels
 from difflore.web.bodies import CheckedRoute
 from difflore.web.desk import Desk
 from difflore.web.highlight import ShownFile, highlighted
@@ -21,7 +22,7 @@ UPCOMING = 60
 
 @dataclass(frozen=True, slots=True)
 class Session:
-    """`types` maps each type to its category, and `labels` are the repository's own that annotators have used."""
+    """`types` maps each type to its category, and `labels` are the repository's own: learned, or used by an annotator."""
 
     name: str
     is_history: bool
@@ -73,7 +74,10 @@ def annotate_routes(desk: Desk) -> APIRouter:
     @router.get("/session")
     def session() -> Session:
         labels = {label for choice in desk.open().store.choices() for label in choice.labels or ()}
-        user = Repository(desk.repo).ask("config", "user.name") or ""
+        repo = Repository(desk.repo)
+        if desk.is_history and (learned := load_labels(repo)):
+            labels.update(learned.labeller.names)
+        user = repo.ask("config", "user.name") or ""
         return Session(desk.name, desk.is_history, user, CATEGORY_OF, sorted(labels))
 
     @router.get("/upcoming")

@@ -102,6 +102,7 @@ export function annotate(session, who) {
       corrects = false;
       picker.reset(change?.labels);
       if (element.isConnected) scrollTo(0, 0);
+      stage.scrollTop = 0;
     }
     const content = change
       ? (change.card ?? change.error)
@@ -146,7 +147,7 @@ function markType(button, prediction) {
 }
 
 function answerView(card, blind, withdraw) {
-  if (blind) return [h("h3", null, "Blind mode"), h("p.muted", null, "The model's answer is hidden.")];
+  if (blind) return [h("h2.caps", null, "Blind mode"), h("p.muted", null, "The model's answer is hidden.")];
   const { prediction, declared, correction, choice } = card ?? {};
   const notes = [
     declared && `The author wrote ${declared}.`,
@@ -154,7 +155,7 @@ function answerView(card, blind, withdraw) {
     choice && `You chose ${choice.type ?? `to ${choice.action} it`}.`,
   ].filter(Boolean);
   return [
-    h("h3", null, "The model says"),
+    h("h2.caps", null, "The model says"),
     prediction &&
       h(
         "p.verdict",

@@ -5,7 +5,7 @@ import { fill, form, h } from "./dom.js";
 export class LabelPicker {
   /** Null until the annotator touches them: "not judged" differs from "none". */
   #chosen = null;
-  #chips = h(".row");
+  #chips = h(".row.chips");
   input = h("input.grow", {
     name: "label",
     maxlength: 100,

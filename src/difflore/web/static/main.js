@@ -42,7 +42,8 @@ function show(views, session, who) {
   fill(byId("tabs"), Object.entries(views).map(tab));
   document.title = `${views[name].title} · ${session.name} · difflore`;
   active = made[name] ??= views[name].make(session, who);
-  fill(byId("view"), active.element).focus({ preventScroll: true });
+  const heading = name !== "annotate" && h("h1.unseen", null, views[name].title); // there, the change's title is
+  fill(byId("view"), heading, active.element).focus({ preventScroll: true });
   active.enter(Object.fromEntries(new URLSearchParams(query)));
 }
 
