@@ -112,7 +112,7 @@ class Fault:
     times: int
     skip: int
     headers: dict
-    message: str
+    body: object
     acted: bool
 
 
@@ -133,7 +133,7 @@ class Handler(BaseHTTPRequestHandler):
             fake.stopping.wait(5)
         if fault:
             status = fault.what if isinstance(fault.what, int) else 200
-            body, headers = {"message": fault.message}, fault.headers
+            body, headers = fault.body, fault.headers
         data = (body if isinstance(body, str) else json.dumps(body)).encode()
         self.close_connection = bool(fault and fault.what == "cut")
         with suppress(OSError):
@@ -190,12 +190,13 @@ class FakeForge:
         self.pulls[pull.number] = pull
         return pull
 
-    def fail(self, pattern, what, *, times=1, skip=0, headers=None, message="Failed", acted=False):
+    def fail(self, pattern, what, *, times=1, skip=0, headers=None, message="Failed", body=None, acted=False):
         """Answer requests whose "METHOD path?query" matches with a status, "cut" or "stall", after `skip` good ones.
 
         With `acted`, the request has its effect first.
         """
-        self.faults.append(Fault(pattern, what, times, skip, headers or {}, message, acted))
+        body = {"message": message} if body is None else body
+        self.faults.append(Fault(pattern, what, times, skip, headers or {}, body, acted))
 
     def rate_limit(self, pattern="", seconds=1800, **options):
         self.fail(pattern, 429, headers={"Retry-After": seconds}, message="Retry later", **options)

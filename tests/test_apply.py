@@ -7,6 +7,8 @@ import pytest
 from fake_forges import DIFF, bitbucket, forge, github, gitlab, labelled
 from markdown_it import MarkdownIt
 
+from difflore.cli import label as command
+from difflore.cli.main import main
 from difflore.config import LabelSettings
 from difflore.errors import UsageError
 from difflore.sources.forges import ForgeError, ReadOnlyError
@@ -30,14 +32,14 @@ def relabel(fake, pull, **options):
     return result
 
 
-def predict(monkeypatch, **fields):
+def predict(monkeypatch, caller=applying, **fields):
     """Change what the classifier says, for cases that no title brings about reliably."""
     from difflore.tasks.label import label_changes
 
     def changed(*args, **options):
         return [replace(each, **fields) for each in label_changes(*args, **options)]
 
-    monkeypatch.setattr(applying, "label_changes", changed)
+    monkeypatch.setattr(caller, "label_changes", changed)
 
 
 @pytest.mark.parametrize(
@@ -258,3 +260,13 @@ def test_the_command_line(github, cli):
     github.rate_limit()
     limited = cli("label", url)
     assert (limited.code, "try again in 30 min" in limited.err) == (3, True)
+
+
+def test_the_table_shows_learned_labels_only_where_there_are_some(github, monkeypatch, capsys):
+    url = github.url(github.add(title=FIX))
+    main(["label", url])
+    assert capsys.readouterr().out.split()[:6] == ["change", "category", "type", "sure", "title", "#1"]
+    predict(monkeypatch, command, labels=["cart", "web"])
+    main(["label", url])
+    header, row = capsys.readouterr().out.splitlines()
+    assert row[header.index("labels") :].startswith("cart, web")

@@ -144,3 +144,20 @@ def test_an_address_is_a_target_outside_any_repository(forge, tmp_path):
     assert (label.id, label.number, label.category) == (url, 1, "fix-bugs")
     assert "`shop/cart.py`" in difflore.describe(url, repo=tmp_path)[0].body
     assert forge.writes == []
+
+
+def test_message_drafts_from_the_diff(github, tmp_path):
+    (tmp_path / "same.diff").write_text(DIFF)
+    remote, local = difflore.message(github.url(github.add()), "same.diff", repo=tmp_path, llm=False)
+    assert remote.subject == local.subject != ""
+
+
+def test_docs_needs_the_commits(forge, repo):
+    base = repo.commit(
+        "Start", {"cart.py": "def cart_total(items):\n    return 0\n", "README.md": "Use `cart_total`.\n"}
+    )
+    head = repo.commit("Rename", {"cart.py": "def cart_sum(items):\n    return 0\n"})
+    found = difflore.docs(forge.url(forge.add(base=base, head=head)), repo=repo.path, undocumented=False)
+    assert [(each.path, each.symbol) for each in found] == [("README.md", "cart_total")]
+    with pytest.raises(difflore.DiffloreError, match=f"run git fetch {forge.repo_url} refs/heads/main refs/"):
+        difflore.docs(forge.url(forge.add(base=base)), repo=repo.path)

@@ -13,11 +13,10 @@ _URL = re.compile(
     r"|(?:[^/@:]+@)?(?P<scp>[\w.-]{2,}):(?!//)/?)(?P<path>[^?#]*)(?:[?#].*)?",
     re.ASCII | re.IGNORECASE,
 )
-_PULL = re.compile(
-    r"(?P<path>[^/]+/.+?)/(?:-/)?(?P<word>pull|pulls|merge_requests|pull-requests)/(?P<number>[1-9]\d{0,8})"
-    r"(?:\.diff|\.patch|/.*)?",
-    re.ASCII,
-)
+_PULL = r"(?P<path>[^/]+/.+?)/{}/(?P<number>[1-9][0-9]{{0,8}})(?:\.diff|\.patch|/.*)?"
+_PULLS = [  # GitLab's comes first, since a subgroup may be named "pull"
+    re.compile(_PULL.format(words)) for words in ("(?:-/)?(?P<word>merge_requests)", "(?P<word>pulls?|pull-requests)")
+]
 _PATH = re.compile(r"(?!.*(?:^|/)\.+(?:/|$))[\w.+~-]+(?:/[\w.+~-]+)+", re.ASCII)
 _KIND_OF_WORD = {"pull": "github", "merge_requests": "gitlab", "pulls": "gitea"}
 _KIND_IN_HOST = {"github": "github", ".ghe.com": "github", "gitlab": "gitlab", "gitea": "gitea", "forgejo": "gitea"}
@@ -40,7 +39,7 @@ def locate(url: str, *, pull: bool = False) -> Address:
     if not (parts := _URL.fullmatch(url.strip())):
         raise wrong
     path = parts["path"].strip("/")
-    found = _PULL.fullmatch(path)
+    found = next(filter(None, (each.fullmatch(path) for each in _PULLS)), None)
     if pull and not found:
         raise wrong
     path = found["path"] if found else path.partition("/-/")[0].removesuffix(".git")

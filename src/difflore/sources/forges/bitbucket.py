@@ -60,7 +60,7 @@ class Bitbucket(Forge):
     def _listing(self, state: State | None, since: str, newest_first: bool) -> Iterator[Any]:
         states = [name for name, ours in _STATES.items() if state in (None, ours)]
         query: dict[str, object] = {"state": states, "sort": "-" * newest_first + "created_on", "pagelen": 50}
-        if since:  # a filter overrides `state`, so it names the states again
+        if since:  # the filter names the states too, so it does not matter which of the two wins
             either = " OR ".join(f'state = "{name}"' for name in states)
             query["q"] = f"({either}) AND created_on >= {since}"
         return self._client.pages(self._pulls_path, query)

@@ -72,7 +72,8 @@ class Client:
 
     def pages(self, path: str, query: Query | None = None) -> Iterator[Any]:
         """Yield the items of a list, fetching each page when it is needed."""
-        url, seen = self._url(path, query), set()
+        url = self._url(path, query)
+        seen: set[httpx.URL] = set()
         while url not in seen and len(seen) < MAX_PAGES:
             seen.add(url)
             reply = self._request("GET", url)
@@ -83,7 +84,7 @@ class Client:
             if not following:
                 return
             # Only the query counts: behind a proxy, servers name hosts that are not theirs to name.
-            url = reply.head.url.copy_with(params=httpx.QueryParams(following.partition("?")[2]))
+            url = reply.head.url.copy_merge_params(httpx.QueryParams(following.partition("?")[2]))
         raise ForgeError(f"{self._site.host} sent pages without end")
 
     def _url(self, path: str, query: Query | None = None) -> httpx.URL:

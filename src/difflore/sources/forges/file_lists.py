@@ -12,7 +12,8 @@ MAX_FILES = 3_000
 
 def assemble(entries: Iterable[tuple[FileDiff, str]], forge: str) -> Diff:
     """Fill each file with its hunks. They are parsed as one patch, so the limits are those of any other diff."""
-    files, patches, gaps = [], [], []
+    files: list[FileDiff] = []
+    patches, gaps = [], []
     for file, hunks in entries:
         if len(files) == MAX_FILES:
             gaps.append(f"only its first {MAX_FILES:,} files were read")

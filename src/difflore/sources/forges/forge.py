@@ -133,7 +133,7 @@ class Forge(ABC):
     def _reading(self) -> Iterator[None]:
         try:
             yield
-        except (LookupError, TypeError, AttributeError, ValueError) as error:
+        except (LookupError, TypeError, AttributeError, ValueError, OverflowError) as error:
             raise ForgeError(f"{self.site.host} did not answer as {self.name} does") from error
 
     def _whole_diff(self, path: str, accept: str = "text/plain") -> Diff | None:

@@ -45,7 +45,7 @@ def known_sites() -> list[Site]:
     gitlab = _root("GITLAB_HOST", "GITLAB_URI", "GL_HOST", "CI_SERVER_URL") or _GITLAB
     token = _first("GITLAB_TOKEN", "GITLAB_ACCESS_TOKEN")
     sites = []
-    if gitea := _root("GITEA_HOST", "GITEA_INSTANCE_URL"):
+    if gitea := _root("GITEA_HOST", "GITEA_SERVER_URL"):
         sites.append(self_hosted("gitea", gitea, _first("GITEA_TOKEN")))
     if gitlab != _GITLAB:
         sites.append(self_hosted("gitlab", gitlab, token))
