@@ -2,7 +2,6 @@
 
 import argparse
 import json
-from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -25,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--model", metavar="DIR", help="the bundle to score (default: the shipped one)")
     parser.add_argument("--clones", metavar="DIR", help="the folder that holds the repositories that rows name")
     parser.add_argument("--split", type=str.lower, help="only the rows of this split, such as dev")
-    parser.add_argument("--plots", metavar="DIR", help="write confusion and calibration plots here")
+    parser.add_argument("--plots", metavar="DIR", help="write confusion, calibration or attention plots here")
     parser.add_argument(
         "--curves", nargs="+", metavar="BUNDLE", help="draw these bundles' learning curves in curves.png, under --plots"
     )
@@ -94,11 +93,10 @@ def _interval(ends: list[float]) -> str:
 def _print_subjects(result: "SubjectEvaluation") -> None:
     output.print_text(f"{result.set}: {len(result.drafts):,} subjects; overlap with the authors' does not show truth\n")
     output.print_table(("system", "B-Norm"), ((system, f"{score:.2f}") for system, score in result.b_norm.items()))
-    counts = Counter(draft.language for draft in result.drafts)
     output.print_text("")
     output.print_table(
         ("language", "changes", "BLEU-4"),
-        ((language, str(counts[language]), f"{score:.2f}") for language, score in result.bleu.items()),
+        ((language, str(result.rows[language]), f"{score:.2f}") for language, score in result.bleu.items()),
     )
 
 

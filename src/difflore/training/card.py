@@ -12,6 +12,10 @@ _PURPOSE = {
         "model and then tuned so that a subject lands near its change. It ignores word order."
     ),
     "fasttext": "A research baseline for `difflore evaluate`: fastText gives a change's category from its title.",
+    "summariser": (
+        "A research model for `difflore evaluate`, after Zaidi's summarisation paper. A recurrent decoder writes a "
+        "subject while attending to changed code tokens. Nothing checks that the subject is true."
+    ),
     "thesis": (
         "A research model for `difflore evaluate`, after Fridh and Stypa (2022). It gives a change's category with a "
         "linear head on a mostly frozen encoder, or with a dense layer over several of those."
@@ -39,6 +43,10 @@ _SCORES = {
         "Taken before quantisation and without the lexical half of search; `difflore evaluate` scores the whole."
     ),
     "fasttext": _BY_VALIDATION,
+    "summariser": (
+        "Overlap with the authors' subjects on the sample of `dev` that chose the epoch: the paper's validation "
+        "figures. On so few changes, one language's BLEU-4 is noisy."
+    ),
     "thesis": f"{_BY_VALIDATION} A stack is scored on the rows that all its members have.",
     "titles": (
         "ROUGE-L against the authors' titles on `dev`, by what the pull request has, beside the first commit's subject "

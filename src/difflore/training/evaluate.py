@@ -56,7 +56,7 @@ def _score(
     if columns & {"reference", "sha"} and not columns & {"type", "category", "label"}:
         from difflore.training.evaluate_subjects import evaluate_subjects
 
-        return [evaluate_subjects(rows, name, clones, model)]
+        return [evaluate_subjects(rows, name, clones, model, plots)]
 
     from difflore.training.evaluate_labels import evaluate_labels
 

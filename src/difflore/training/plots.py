@@ -34,7 +34,7 @@ def plot_evaluation(result: LabelEvaluation, folder: Path) -> None:
     title = f"Calibration (expected error {scores.calibration_error:.3f})"
     reliability.set(xlabel="confidence", ylabel="accuracy", xlim=(0, 1), ylim=(0, 1), title=title)
 
-    _save(figure, folder / f"{result.set}-{result.level}.png")
+    save_figure(figure, folder / f"{result.set}-{result.level}.png")
 
 
 def plot_curves(curves: dict[str, Curve], path: Path) -> None:
@@ -58,9 +58,9 @@ def plot_curves(curves: dict[str, Curve], path: Path) -> None:
         panel.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     for text in figure.legend(lines.values(), lines, loc="outside lower center").get_texts():
         text.set_parse_math(False)
-    _save(figure, path)
+    save_figure(figure, path)
 
 
-def _save(figure: Figure, path: Path) -> None:
+def save_figure(figure: Figure, path: Path) -> None:
     with replacing(path) as scratch:
         figure.savefig(scratch, format="png", dpi=110)

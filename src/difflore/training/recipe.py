@@ -13,6 +13,7 @@ _SHAPES = {
     "classifier": "recipe:Recipe",
     "embedder": "recipe:Recipe",
     "fasttext": "thesis.recipe:FastTextRecipe",
+    "summariser": "summariser.recipe:SummariserRecipe",
     "thesis": "thesis.recipe:ThesisRecipe",
     "titles": "recipe:TitlesRecipe",
     "writer": "recipe:Recipe",
