@@ -17,9 +17,11 @@ def isolated_git(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         for name in [name for name in os.environ if name.startswith(("GIT_", "DIFFLORE_"))]:
             patch.delenv(name)
-        patch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+        home = tmp_path_factory.mktemp("home")
+        patch.setenv("GIT_CONFIG_GLOBAL", str(home / "gitconfig"))  # `git config` would replace a null device
         patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
-        patch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("config")))
+        patch.setenv("XDG_CONFIG_HOME", str(home / "config"))
+        patch.setenv("XDG_STATE_HOME", str(home / "state"))
         for role in ("AUTHOR", "COMMITTER"):
             patch.setenv(f"GIT_{role}_NAME", "Sample")
             patch.setenv(f"GIT_{role}_EMAIL", "sample@example.com")

@@ -10,8 +10,15 @@ if TYPE_CHECKING:
     from difflore.change import Change as Change
     from difflore.errors import DiffloreError as DiffloreError
     from difflore.models.llm import LLM as LLM
+    from difflore.sources.forges import ForgeError as ForgeError
+    from difflore.sources.forges import RateLimitError as RateLimitError
+    from difflore.sources.forges import ReadOnlyError as ReadOnlyError
     from difflore.sources.targets import STAGED as STAGED
     from difflore.sources.targets import Records as Records
+    from difflore.tasks.apply.descriptions import AppliedDescription as AppliedDescription
+    from difflore.tasks.apply.descriptions import apply_description as apply_description
+    from difflore.tasks.apply.labels import AppliedLabel as AppliedLabel
+    from difflore.tasks.apply.labels import apply_label as apply_label
     from difflore.tasks.describe import Description as Description
     from difflore.tasks.describe import describe as describe
     from difflore.tasks.docs.check import docs as docs
@@ -34,6 +41,13 @@ if TYPE_CHECKING:
     from difflore.training.train import train as train
 
 _HOMES = {
+    "AppliedDescription": "tasks.apply.descriptions",
+    "AppliedLabel": "tasks.apply.labels",
+    "ForgeError": "sources.forges",
+    "RateLimitError": "sources.forges",
+    "ReadOnlyError": "sources.forges",
+    "apply_description": "tasks.apply.descriptions",
+    "apply_label": "tasks.apply.labels",
     "Change": "change",
     "Description": "tasks.describe",
     "DiffloreError": "errors",
