@@ -27,6 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--bumped-version", action="store_true", help="print only the next version")
     add("--tag-pattern", metavar="REGEX", help="the tags that are releases (default: those that name a version)")
     add("--include-path", metavar="GLOB", action="append", default=[], help="only changes that touch these paths")
+    add("--forge", action="store_true", help="take titles, labels and authors from the pull requests on the forge")
     add("--keep-minor", action="store_true", help="also list direct commits that are only housekeeping")
     add("--thorough", action="store_true", help="read every diff, however long the history")
     add("--no-cache", action="store_true", help="neither read nor write the cache under the git directory")
@@ -40,6 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     _check(args)
     scope = {"tag_pattern": args.tag_pattern, "include_paths": args.include_path, "cache": not args.no_cache}
+    scope["forge"] = args.forge
     if args.bumped_version:
         output.print_text(bumped_version(args.range, warn=_warn, **scope))
         return

@@ -29,12 +29,14 @@ def notes(
     keep_minor: bool = False,
     thorough: bool = False,
     cache: bool = True,
+    forge: bool = False,
     report: Report = quiet,
 ) -> list[Release]:
     """Return the releases in `A..B`, or in all the history of one revision, newest first.
 
     With no range: what is unreleased, or the latest release if nothing is. `tag` names the unreleased
-    changes, or picks the release of that name; `bump` names them by SemVer.
+    changes, or picks the release of that name; `bump` names them by SemVer. Only with `forge` is a request
+    made: for the titles, labels and authors of the pull requests, to the forge that the remote names.
     """
     if latest and (unreleased or bump):
         raise UsageError("--latest cannot go with --unreleased or --bump")
@@ -54,7 +56,7 @@ def notes(
     elif unreleased:
         spans = selection.unreleased_of(spans)
     paths = (include_paths,) if isinstance(include_paths, str) else tuple(include_paths)
-    options = Options(paths, keep_minor, thorough, cache, report)
+    options = Options(paths, keep_minor, thorough, cache, forge, report)
     by_default = revisions is None and not (latest or unreleased)
     releases = _build(repository, timeline, spans[:1] if by_default else spans, options)
     if by_default and not (tag or releases[0].tagged or releases[0].entries) and selection.latest_of(spans):
@@ -74,11 +76,18 @@ def bumped_version(
     tag_pattern: str | None = None,
     include_paths: Sequence[str] = (),
     cache: bool = True,
+    forge: bool = False,
     warn: Report = quiet,
 ) -> str:
     """Return the next version by SemVer, or the current one if nothing worth a note is unreleased."""
     found = notes(
-        revisions, repo=repo, unreleased=True, tag_pattern=tag_pattern, include_paths=include_paths, cache=cache
+        revisions,
+        repo=repo,
+        unreleased=True,
+        tag_pattern=tag_pattern,
+        include_paths=include_paths,
+        cache=cache,
+        forge=forge,
     )
     if found:
         for warning in found[0].warnings:

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass, replace
 
+from difflore.config import load_config
 from difflore.progress import Report
 from difflore.sources.git import Commit, Repository
 from difflore.tasks.notes import dependencies
 from difflore.tasks.notes.cache import Cache, cache_path
 from difflore.tasks.notes.chores import is_release_chore
 from difflore.tasks.notes.copies import Copies
-from difflore.tasks.notes.declared import breaking_note
 from difflore.tasks.notes.entries import entry_of, omit_minor
 from difflore.tasks.notes.fold import fold_chores, read_paths
 from difflore.tasks.notes.gather import gather
@@ -30,6 +30,7 @@ class Options:
     keep_minor: bool
     thorough: bool
     cache: bool
+    forge: bool
     report: Report
 
 
@@ -37,36 +38,51 @@ def build_releases(repo: Repository, timeline: Timeline, spans: list[Span], opti
     """`spans` and the result are newest first."""
     layout, url = load_layout(repo), web_url(repo)
     cache = Cache(cache_path(repo) if options.cache else None)
-    folded = _fold(repo, timeline, spans, options, layout, cache)
+    folded, gaps = _fold(repo, timeline, spans, options, layout, cache)
     reader = Reader(repo, cache, options.report, thorough=options.thorough)
     readings = reader.place([item for items in folded for item in reversed(standing(items))])
+    if options.forge:
+        from difflore.tasks.notes.from_forge import by_labels
+
+        readings = by_labels(readings, load_config(repo.path).labels)
     for items in () if options.keep_minor else folded:
         omit_minor(items, readings)
     drafts = reader.draft_titles([item for items in folded for item in standing(items) if item.vague])
     for item, title in drafts.items():
         item.reason = "release chore" if is_release_chore(title) else None
     return [
-        _release(span, items, _entries(items, readings, drafts), layout, url, _warnings(items, readings, reader))
+        _release(span, items, _entries(items, readings, drafts), layout, url, gaps + _warnings(items, readings, reader))
         for span, items in zip(spans, folded, strict=True)
     ]
 
 
 def _fold(
     repo: Repository, timeline: Timeline, spans: list[Span], options: Options, layout: Layout, cache: Cache
-) -> list[list[Item]]:
-    """Return each span's changes, with a reason on those that need no diff or model to be left out."""
+) -> tuple[list[list[Item]], tuple[str, ...]]:
+    """Return each span's changes, with a reason on those that need no diff or model to be left out, and warnings."""
     commits = {commit.id: commit for commit in repo.commits([id_ for span in spans for id_ in span.commits])}
     folded = [gather(span, commits, timeline.times) for span in spans]
+    titles: dict[Item, str] = {}
+    warnings: tuple[str, ...] = ()
+    if options.forge:
+        from difflore.tasks.notes import from_forge, pulls
+
+        found, warnings = pulls.find_pulls(repo, folded, timeline.times, options.report)
+        titles = from_forge.take_numbers([each for release in found for each in release])
     read_paths(repo, [item for items in folded for item in items], options.include_paths, cache)
+    for items in folded:
+        cancel_reverts(items)
+    if titles:  # only now, as a revert quotes the title that the commit has
+        from_forge.take_titles(titles, layout)
     copies = Copies(timeline, _released_meanwhile(repo, timeline, spans, commits))
     for span, items in reversed(list(zip(spans, folded, strict=True))):
-        cancel_reverts(items)
         fold_chores(items, span.tag.name if span.tag else None)
         copies.drop(items, span.head)
         for item in standing(items):
-            if dependencies.is_bump(item) and breaking_note(item.change) is None:
-                item.reason = "excluded" if layout.exclude.holds_author(item.change.author) else "dependency"
-    return folded
+            if dependencies.is_bump(item) and item.breaking_note is None:
+                excluded = layout.exclude.holds_author(item.change.author) or layout.exclude.holds_labels(item.labels)
+                item.reason = "excluded" if excluded else "dependency"
+    return folded, warnings
 
 
 def _released_meanwhile(

@@ -52,10 +52,11 @@ def collapse(bumps: list[Item]) -> Entry:
     first = bumps[0].change
     ids = tuple(bump.change.id for bump in bumps)
     if len(bumps) == 1:
-        return Entry(
-            first.id, first.number, bumps[0].title, "non-functional", "build", author=first.author, includes=ids
-        )
-    return Entry(first.id, None, _summary(bumps), "non-functional", "build", includes=ids)
+        title, number, author = bumps[0].title, first.number, first.author
+    else:
+        title, number, author = _summary(bumps), None, ""
+    shared = tuple(label for label in bumps[0].labels if all(label in bump.labels for bump in bumps))
+    return Entry(first.id, number, title, "non-functional", "build", author=author, labels=shared, includes=ids)
 
 
 def _summary(bumps: list[Item]) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from itertools import groupby
 
-from difflore.tasks.notes.declared import breaking_note, closed_numbers, prefix_of, without_breaking_mark
+from difflore.tasks.notes.declared import closed_numbers, prefix_of, without_breaking_mark
 from difflore.tasks.notes.item import Item, standing
 from difflore.tasks.notes.reading import Reading
 from difflore.tasks.notes.release import Entry
@@ -52,7 +52,7 @@ def _may_change_behaviour(item: Item, reading: Reading) -> bool:
 
 def _is_minor(item: Item, reading: Reading, *, among_pulls: bool) -> bool:
     """Whether a direct commit is housekeeping. Where the work goes through pull requests, most are."""
-    if not item.direct or breaking_note(item.change) is not None:
+    if not item.direct or item.breaking_note is not None:
         return False
     if reading.source == "author" and reading.type in ("feat", "fix", "perf"):
         return False
@@ -71,7 +71,7 @@ def _is_minor(item: Item, reading: Reading, *, among_pulls: bool) -> bool:
 
 def entry_of(item: Item, reading: Reading, drafted: str | None, added: set[str]) -> Entry:
     """`added` holds the names that the release defines anywhere: none of those is gone, or it was never out."""
-    change, note, prefix = item.change, breaking_note(item.change), prefix_of(item.change)
+    change, note, prefix = item.change, item.breaking_note, prefix_of(item.change)
     title = item.title if note is None else clean_title(without_breaking_mark(change.title))
     scope = prefix.scope if prefix and prefix.rest in change.title else ""
     if not (scope or drafted) and (area := _AREA.fullmatch(title)):
@@ -90,7 +90,7 @@ def entry_of(item: Item, reading: Reading, drafted: str | None, added: set[str])
         author=change.author,
         issues=closed_numbers(change),
         advisory=item.advisory,
-        labels=tuple(reading.labels),
+        labels=tuple(dict.fromkeys((*item.labels, *reading.labels))),
         source=reading.source,
         confidence=confidence,
         maybe=max(others, key=reading.chances.__getitem__) if confidence < SURE else None,

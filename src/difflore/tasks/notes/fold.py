@@ -10,7 +10,6 @@ from difflore.sources.git_diffs import changed_paths
 from difflore.sources.targets import path_matcher
 from difflore.tasks.notes.cache import Cache, digest
 from difflore.tasks.notes.chores import is_back_merge, is_fix_up, is_release_chore, names_version
-from difflore.tasks.notes.declared import breaking_note
 from difflore.tasks.notes.item import Item, standing
 from difflore.tasks.notes.release import Reason
 
@@ -54,7 +53,7 @@ def fold_chores(items: list[Item], version: str | None) -> None:
         # A security fix is often slipped into the release commit. Its tests give it away.
         if reason == "release chore" and {"source", "test"} <= item.roles:
             reason, item.vague = None, True
-        item.reason = reason if reason == "merge" or (reason and breaking_note(item.change) is None) else None
+        item.reason = reason if reason == "merge" or (reason and item.breaking_note is None) else None
 
 
 def _declared_news(item: Item) -> bool:

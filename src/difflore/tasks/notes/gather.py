@@ -32,7 +32,7 @@ _TYPE_RANK = {"feat": 3, "fix": 2, "perf": 2}
 
 def gather(span: Span, commits: Mapping[str, Commit], times: Mapping[str, int]) -> list[Item]:
     """`times` says when each commit was committed."""
-    changes = group(map(commits.__getitem__, span.commits), span.head, _only_carries)
+    changes = group(map(commits.__getitem__, span.commits), span.head, only_carries)
     items = [_item(_numbered(change), commits) for change in reversed(changes)]
     # In a history without merges, a commit that was committed after it was written came by a rebase.
     if all(len(commits[id_].parents) < 2 for id_ in span.commits):
@@ -49,7 +49,7 @@ def _is_before(date: str, time: int) -> bool:
         return False
 
 
-def _only_carries(change: Change) -> bool:
+def only_carries(change: Change) -> bool:
     """A merge that only releases or syncs a branch is no change itself, but its commits are."""
     if not change.commit_ids:
         return False
@@ -121,7 +121,7 @@ def _joined(items: list[Item]) -> list[Item]:
             by_number.setdefault(item.change.number, []).append(item)
     for parts in (parts for parts in by_number.values() if len(parts) > 1):
         if _in_a_row(parts):
-            _join(parts)
+            join(parts)
         else:  # people also end titles with an issue's number
             for part in parts:
                 part.change = replace(part.change, kind="commit")
@@ -133,7 +133,8 @@ def _in_a_row(parts: list[Item]) -> bool:
     return all(each.commits and ids.intersection(each.commits[0].parents) for each in parts[1:])
 
 
-def _join(parts: list[Item]) -> None:
+def join(parts: list[Item]) -> Item:
+    """Return the part that now stands for them all."""
     titles = tuple(part.change.title for part in parts)
     best = _best_subject(Change(commits=titles))
     lead = parts[titles.index(best) if best else 0]
@@ -142,3 +143,12 @@ def _join(parts: list[Item]) -> None:
     for part in parts:
         if part is not lead:
             part.reason = "fix-up"
+    return lead
+
+
+def retitle(item: Item, title: str, prefix: str) -> None:
+    """Give a change another title, unless that says nothing, or only names a branch or a merge."""
+    change = replace(item.change, title=prefix + title)
+    cleaned, vague = _read_title(title)
+    if not (vague or is_back_merge(cleaned) or _is_branch_name(replace(change, title=title))):
+        item.change, (item.title, item.vague) = change, _read_title(change.title)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from difflore.change import Change
 from difflore.diffs.roles import Role
 from difflore.sources.git import Commit
+from difflore.tasks.notes.declared import breaking_note
 from difflore.tasks.notes.release import Reason
 
 
@@ -15,6 +16,7 @@ class Item:
     `title` is the change's title as a sentence, and `vague` whether that says nothing. `roles` are those of
     the files that it touches, and empty where they are unknown. The commits of a pull request that was rebased
     without a trace share the time when they `landed`. An `advisory` is the merge of a security advisory's private fork.
+    `labels` are the forge's, and `breaking` a break that they, or a title since replaced, declare.
     """
 
     change: Change
@@ -25,6 +27,14 @@ class Item:
     reason: Reason | None = None
     landed: int | None = None
     advisory: bool = False
+    labels: tuple[str, ...] = ()
+    breaking: bool = False
+
+    @property
+    def breaking_note(self) -> str | None:
+        """None unless a break was declared; then its explanation, which may be empty."""
+        note = breaking_note(self.change)
+        return "" if note is None and self.breaking else note
 
     @property
     def direct(self) -> bool:

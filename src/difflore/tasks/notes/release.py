@@ -7,14 +7,15 @@ Reason = Literal[
     "merge", "release chore", "fix-up", "reverted", "duplicate", "dependency", "minor", "other paths", "excluded"
 ]
 Level = Literal["major", "minor", "patch"]
-Source = Literal["author", "model", "correction", "text", "rule"]
+Source = Literal["author", "model", "correction", "label", "text", "rule"]
 
 
 @dataclass(frozen=True, slots=True)
 class Entry:
     """One line of the notes. All text is plain: a renderer escapes it.
 
-    `source` says what placed it: `text` is the quick model on a long history, `rule` its paths or its kind.
+    `source` says what placed it: `text` is the quick model on a long history, `rule` its paths or its kind,
+    `label` a label on the forge.
     `maybe` is the next likeliest category of an unsure placement, `drafted` marks a title from the writer,
     `removed` holds public names that the change deletes, and `includes` the changes that it stands for.
     `advisory` marks a fix that was merged from a security advisory.

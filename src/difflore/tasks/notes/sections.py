@@ -1,6 +1,7 @@
 """The section of an entry: the built-in ones, or those of `.github/release.yml`."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -47,6 +48,8 @@ _LABELS = {
     "removed": "removal, removed",
     "bump": "dependencies, dependency, deps",
 }
+_BREAKS = re.compile(r"\bbreaking\b|\b(?:semver|version|bump|release) major\b|\bmajor (?:version|bump|release)\b")
+_DENIED = re.compile(r"\b(?:no|non|not|maybe|possibl[ey]|potential(?:ly)?)\b")
 _NAMESPACE = re.compile(r"^(?:type|kind|semver|category|pr|changelog|release|[ct]) ")
 
 
@@ -65,7 +68,16 @@ def built_in_section(entry: Entry) -> str:
 
 def _plain(label: str) -> str:
     """`🐛 Type: Bug` and `kind/bug` are both `bug`."""
-    return "*" if label == "*" else _NAMESPACE.sub("", " ".join(re.findall(r"[^\W_]+", label.lower())))
+    words = _words(label)
+    return _NAMESPACE.sub("", words) if words else label
+
+
+def _words(text: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", text.lower()))
+
+
+def _says_breaking(text: str) -> bool:
+    return bool(_BREAKS.search(_words(text))) and not _DENIED.search(_words(text))
 
 
 def _labels_of(entry: Entry) -> set[str]:
@@ -80,6 +92,9 @@ class Exclusion:
 
     def holds(self, entry: Entry) -> bool:
         return (bool(self.labels) and not self.labels.isdisjoint(_labels_of(entry))) or self.holds_author(entry.author)
+
+    def holds_labels(self, labels: Iterable[str]) -> bool:
+        return not self.labels.isdisjoint(map(_plain, labels))
 
     def holds_author(self, author: str) -> bool:
         """A clone knows a login only where it is the author's name, or part of a no-reply address."""
@@ -105,9 +120,18 @@ class Layout:
     def section_of(self, entry: Entry) -> str:
         if not self.categories:
             return built_in_section(entry)
-        labels = set(_LABELS["breaking"].split(", ")) if entry.breaking else _labels_of(entry)
+        if entry.breaking:
+            labels = {*_LABELS["breaking"].split(", "), *map(_plain, filter(self.declares_break, entry.labels))}
+        else:  # labels that the change really has come before those of its type
+            own = set(map(_plain, entry.labels))
+            labels = own | {"*"} if any(each.labels & own for each in self.categories) else _labels_of(entry)
         fitting = (each for each in self.categories if each.labels & labels and not each.exclude.holds(entry))
         return next((each.title for each in fitting), "breaking" if entry.breaking else self._catch_all())
+
+    def declares_break(self, label: str) -> bool:
+        """Whether a label says so itself, or belongs to a category whose title does."""
+        titles = (each.title for each in self.categories if _plain(label) in each.labels)
+        return any(map(_says_breaking, (label, *titles)))
 
     def _catch_all(self) -> str:
         return next((each.title for each in self.categories if each.title.lower().startswith("other")), "other")
