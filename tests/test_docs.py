@@ -131,6 +131,13 @@ def test_a_range_follows_renames_and_reads_the_docs_at_its_end(repo, tmp_path):
         assert stale(each, f"{start}..") == []
 
 
+def test_a_reversed_range_is_named(repo):
+    rename(repo, {"README.md": GUIDE})
+    warnings = []
+    assert difflore.docs("HEAD..HEAD~1", repo=repo.path, warn=warnings.append) == []
+    assert warnings == ["the range holds no changes; its older end goes first"]
+
+
 def test_branches_and_merges(repo):
     repo.commit("Start", {"lib/api.py": API, "README.md": GUIDE})
     repo.git("switch", "-qc", "topic")

@@ -27,7 +27,7 @@ def docs(
 ) -> list[Finding]:
     """Return the docs that a revision, `A..B`, `A...B`, a pull request's URL or `STAGED` outdated or left out.
 
-    Stale ones come first. Docs are read from the end of the range. `warn` is told of each file that the clone lacks.
+    Stale ones come first. Docs are read from the end of the range. `warn` is told of what could not be checked.
     """
     repository = Repository(repo)
     changes, head = _read(target, repository)
@@ -43,6 +43,7 @@ def check_changes(
     moves: list[Move] = []
     additions: list[Addition] = []
     gaps: list[str] = []
+    change = None
     for change in changes:
         if change.incomplete and not change.files:  # a gate must not pass because it saw nothing
             raise DiffloreError(f"cannot check {change.id[:8]}: {change.incomplete[0]}")
@@ -51,6 +52,8 @@ def check_changes(
         removals += removed_names(whole)
         moves += moves_of(whole)
         additions += added_names(whole) if undocumented else ()
+    if change is None:
+        gaps.append("the range holds no changes; its older end goes first")
     found = {*stale_names(removals, project), *stale_paths(moves, project), *undocumented_names(additions, project)}
     gaps += (f"this clone lacks the contents of {path}" for path in sorted(project.missing))
     if warn:
