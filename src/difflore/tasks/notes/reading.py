@@ -13,6 +13,7 @@ from difflore.sources.git import Repository
 from difflore.sources.history import with_diffs
 from difflore.sources.targets import without_ignored
 from difflore.tasks.annotations.corrections import correction_of, read_corrections
+from difflore.tasks.learn.location import labels_path, load_labels
 from difflore.tasks.notes.cache import Cache, digest
 from difflore.tasks.notes.declared import prefix_of
 from difflore.tasks.notes.item import Item
@@ -21,6 +22,7 @@ from difflore.tasks.notes.reverts import is_revert
 
 if TYPE_CHECKING:
     from difflore.tasks.annotations.choice import Choice
+    from difflore.tasks.learn.own_labels import OwnLabels
 
 LONG_HISTORY = 1000
 NEWEST_READ = 100
@@ -51,12 +53,14 @@ class Reader:
     def __init__(self, repo: Repository, cache: Cache, report: Report, *, thorough: bool) -> None:
         self._repo, self._cache, self._report, self._thorough = repo, cache, report, thorough
         self._ignore = load_config(repo.path).ignore
+        self._own = load_labels(repo)
+        self._learned = digest(labels_path(repo).read_bytes()) if self._own else ""
         self.skimmed: set[Item] = set()
 
     def place(self, items: list[Item]) -> dict[Item, Reading]:
         """`items` are newest first. Corrections are never cached, so a new or withdrawn one counts at once."""
         evident = {item: reading for item in items if (reading := _evident(item))}
-        needy = [item for item in items if item not in evident or "source" in item.roles]
+        needy = [item for item in items if item not in evident or "source" in item.roles or self._own]
         if len(needy) > LONG_HISTORY and not self._thorough:
             self.skimmed = set(needy[NEWEST_READ:])
         read = self._readings([item for item in needy if item not in self.skimmed], quick=False)
@@ -88,7 +92,7 @@ class Reader:
         known = self._cache.get(keys.values())
         if missing := [item for item in items if keys[item] not in known]:
             changes = [item.change for item in missing] if quick else self._with_diffs(missing, "reading changes")
-            fresh = dict(zip(map(keys.__getitem__, missing), _classify(changes, quick=quick), strict=True))
+            fresh = dict(zip(map(keys.__getitem__, missing), _classify(changes, self._own, quick=quick), strict=True))
             self._cache.put({key: value for key, value in fresh.items() if not value["gaps"]})
             known |= fresh
         return {item: Reading(**known[keys[item]]) for item in items}
@@ -96,7 +100,8 @@ class Reader:
     def _keys(self, items: list[Item], bundle: str) -> dict[Item, str]:
         """A range may cut a pull request short, so its text is part of the key."""
         manifest = SHIPPED / bundle / MANIFEST
-        context = digest(manifest.is_file() and manifest.read_bytes(), bundle, self._ignore)
+        learned = self._learned if bundle == "classifier" else ""
+        context = digest(manifest.is_file() and manifest.read_bytes(), bundle, self._ignore, learned)
         return {
             item: f"{item.change.id} {digest(context, item in self.skimmed, item.change.title, len(item.commits))}"
             for item in items
@@ -129,25 +134,26 @@ def _evident(item: Item) -> Reading | None:
     return None
 
 
-def _classify(changes: Iterable[Change], *, quick: bool) -> Iterator[dict[str, Any]]:
+def _classify(changes: Iterable[Change], own: "OwnLabels | None", *, quick: bool) -> Iterator[dict[str, Any]]:
     from difflore.tasks.label import label_changes
     from difflore.tasks.notes.names import public_names
 
     names = {}
 
     def noting_names(change: Change) -> Change:
-        names[change.id] = public_names(change.files)
+        # A label is never guessed from text alone: the settings may exclude an entry by it.
+        names[change.id] = *public_names(change.files), own.labels_of(change) if own and not quick else []
         return change
 
     for label in label_changes(map(noting_names, changes), quick=quick):
-        removed, added = names.pop(label.id)
+        removed, added, labels = names.pop(label.id)
         yield {
             "type": label.type,
             "source": "text" if quick else label.source,
             "chances": {name: round(chance, 3) for name, chance in label.probabilities.items()},
             "removed": removed,
             "added": added,
-            "labels": label.labels,
+            "labels": labels,
             "gaps": list(label.incomplete),
         }
 
