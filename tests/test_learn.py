@@ -179,7 +179,7 @@ def test_nothing_is_written_when_nothing_is_predictable(stored):
 def test_files_in_other_forms_give_the_same_bytes(stored):
     folder, expected = stored.parent.parent, stored.read_bytes()
     lines = [f'{row["title"]};"{row["diff"]}";" {row["labels"][0]} , "' for row in records()]
-    lines[0] = lines[0].replace(f" {records()[0]['labels'][0]} ", records()[0]["labels"][0].upper())
+    lines = ["\n".join(lines).replace(" billing ", "\uff42\uff49LLING", 1)]
     (folder / "examples.csv").write_text("\r\n".join(["Title;Diff;Labels", *lines, ";;"]), "utf-16", newline="")
     stored.unlink()
     command = [sys.executable, "-X", "importtime", "-m", "difflore", "-C", folder, "learn", "examples.csv"]

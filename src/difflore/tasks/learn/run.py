@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from unicodedata import normalize
 
 import numpy as np
 
@@ -80,8 +81,8 @@ def _learn(repository: Repository, kind: Source, place: str, examples: Examples,
         incomplete += bool(change.incomplete)
         report(f"reading example {len(inputs):,} of {count:,}")
     report(f"fitting {len(names)} labels")
-    folded = [set(map(str.casefold, labels)) for labels in examples.labels]
-    truth = np.array([[name.casefold() in labels for name in names] for labels in folded])
+    folded = [set(map(_folded, labels)) for labels in examples.labels]
+    truth = np.array([[_folded(name) in labels for name in names] for labels in folded])
     labeller, scores = fit_and_judge(inputs, truth, names)
     if on := frozenset(each.label for each in scores if each.on):
         write_labels(path, OwnLabels(kind, labeller, on))
@@ -89,11 +90,15 @@ def _learn(repository: Repository, kind: Source, place: str, examples: Examples,
     return Learned(kind, count, count // 5, scores, rare, incomplete, str(path) if on else None)
 
 
+def _folded(name: str) -> str:
+    return normalize("NFKC", name).casefold()
+
+
 def _names(labelled: list[list[str]]) -> tuple[list[str], int]:
     """Return the labels worth trying, each in its commonest spelling, and how many others there are."""
     spellings = Counter(name for labels in labelled for name in labels)
-    spelling = {name.casefold(): name for name, _ in reversed(spellings.most_common())}
-    uses = Counter(name for labels in labelled for name in sorted(set(map(str.casefold, labels))))
+    spelling = {_folded(name): name for name, _ in reversed(spellings.most_common())}
+    uses = Counter(name for labels in labelled for name in sorted(set(map(_folded, labels))))
     needed = max(MIN_EXAMPLES_A_LABEL, len(labelled) // EXAMPLES_A_USE)
     names = sorted(spelling[name] for name, count in uses.most_common(MAX_LABELS) if count >= needed)
     return names, len(uses) - len(names)
