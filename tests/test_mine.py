@@ -2,6 +2,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 import tracemalloc
 
 import pyarrow.parquet as pq
@@ -13,9 +14,11 @@ import difflore
 from difflore import DiffloreError
 from difflore.sources.git import Repository
 from difflore.sources.history import read_commits
-from difflore.training import dataset, mining
+from difflore.training import dataset
 from difflore.training.corpus import name_clone
-from difflore.training.workers import map_ahead
+from difflore.training.mining import commits
+from difflore.training.mining.activity import is_active
+from difflore.training.workers import Processes
 
 
 def mine(*repos, **options):
@@ -116,7 +119,7 @@ def test_plain_script_resumes_after_a_kill(tmp_path):
 
     assert run(KILLED).returncode == -signal.SIGKILL
     assert len(list(output.glob("part-*"))) == 2
-    assert mine(repo, output=output, limit=1).rows == pq.read_table(output).num_rows == mining.BATCH
+    assert mine(repo, output=output, limit=1).rows == pq.read_table(output).num_rows == commits.BATCH
     done = run(PLAIN)
     assert (done.stdout, done.stderr) == (b"350\n", b"")
     assert pq.read_table(output)["id"].to_pylist() == repo.git("rev-list", "HEAD").split()
@@ -131,7 +134,7 @@ def test_second_run_is_shut_out(repo, tmp_path, cli):
 
 
 def test_memory_does_not_grow_with_the_history(tmp_path, monkeypatch):
-    monkeypatch.setattr(mining, "BATCH", 100)
+    monkeypatch.setattr(commits, "BATCH", 100)
     repo, peaks = long_history(tmp_path / "repo", 4000), []
     for limit in (1, 800, 4000):  # the first run only warms up imports
         tracemalloc.start()
@@ -143,7 +146,7 @@ def test_memory_does_not_grow_with_the_history(tmp_path, monkeypatch):
 
 def test_worker_that_dies():
     with pytest.raises(DiffloreError, match="worker process was killed"):
-        list(map_ahead(os._exit, [1], 1))
+        list(Processes(1).map(os._exit, [1]))
 
 
 @pytest.mark.parametrize(
@@ -155,3 +158,60 @@ def test_folder_that_is_not_ours(repo, tmp_path, name, problem):
     with pytest.raises(DiffloreError, match=problem):
         mine(repo, output=tmp_path)
     assert (tmp_path / name).read_text() == "someone else's file"
+
+
+def test_a_table_picks_commits_and_survives_a_missing_clone(repo, tmp_path):
+    repo.commit("Start", {"a": "1\n"})
+    repo.git("switch", "-qc", "unmerged")
+    picked = repo.commit("Picked", {"a": "2\n"})
+    repo.git("switch", "-q", "main")
+    (tmp_path / "lists").mkdir()
+    (tmp_path / "lists/1.csv").write_text(f"repo,number,sha\nus/gone,1,{picked}\nus/repo,1,{'0' * 39}1\n")
+    (tmp_path / "lists/2.csv").write_text(f"repo,number,sha\nus/repo,1,{picked}\nus/repo,2,{picked.upper()}\n")
+    report = mine(output=tmp_path / "data", repositories=tmp_path / "lists", clones=tmp_path)
+    assert (report.commits, report.missing, list(report.failures)) == (1, 1, ["us/gone"])
+    assert list(by_title(tmp_path / "data")) == ["Picked"]
+
+
+def test_filters_of_messages_and_languages(tmp_path, cli):
+    files = [("x" * 19, "a.py"), ("x" * 20, "b.py"), ("Short\n\nbut with a body", "c.R"), ("y" * 20, "d.html")]
+    repo = import_history(tmp_path / "repo", [(message, name, "1\n") for message, name in [*files, ("z" * 20, "e.cs")]])
+    command = ("mine", repo.path, "-o", tmp_path / "data", "-j", 1)
+    (report,) = cli(*command, "--min-message", 20, "--languages", "Python, r,C#", "--json").json
+    assert (report["commits"], report["filtered"]) == (5, 2)
+    assert set(by_title(tmp_path / "data")) == {"x" * 20, "Short", "z" * 20}
+    assert mine(repo, output=tmp_path / "data", min_message=20, languages=["csharp", "py", "R"]).commits == 0
+    with pytest.raises(DiffloreError, match="mined with other filters"):
+        mine(repo, output=tmp_path / "data")
+    with pytest.raises(DiffloreError, match="language 'cobol' is none of c, c#"):
+        mine(repo, output=tmp_path / "data", languages="cobol")
+    assert mine(repo, output=tmp_path / "other", active=6).inactive == 1
+
+
+ONE, TWO, GITHUB = "Author One <one@example.com>", "Author Two <two@example.com>", "GitHub <noreply@github.com>"
+
+
+@pytest.mark.parametrize(
+    ("history", "expected"),
+    [
+        ([(ONE, ONE, "Alone"), (TWO, TWO, "Also alone")], False),
+        ([(ONE, TWO, "Applied")], True),
+        ([(ONE, TWO, "Old"), (ONE, ONE, "Alone")], False),
+        ([(ONE, "Author One <work@example.com>", "Rebased"), (ONE, "one <ONE@example.com>", "Rebased")], False),
+        ([(ONE, ONE, f"Read\n\nReviewed-by: {TWO}")], True),
+        ([(ONE, ONE, f"Read\n\nReviewed-by: {ONE}")], False),
+        ([(ONE, ONE, "Work"), (TWO, GITHUB, "Merge")], True),
+        ([(ONE, ONE, "Work"), (ONE, GITHUB, "Merge")], False),
+        ([("updater[bot] <bot@example.com>", GITHUB, "Bump"), (ONE, GITHUB, "Merge")], False),
+        ([(ONE, GITHUB, "Squashed (#1)"), (TWO, GITHUB, "Squashed (#2)")], True),
+        ([(ONE, GITHUB, "Squashed (#1)"), (ONE, GITHUB, "Squashed (#2)")], False),
+    ],
+)
+def test_a_second_person(repo, history, expected):
+    stream = f"commit refs/heads/main\nmark :1\ncommitter {ONE} 1000 +0000\ndata 0\n"
+    for mark, (author, committer, message) in enumerate(history, 2):
+        when = f"{int(time.time()) - 86_400 * (190 if message == 'Old' else 170)} +0000"
+        stream += f"commit refs/heads/main\nmark :{mark}\nauthor {author} {when}\ncommitter {committer} {when}\n"
+        stream += f"data {len(message)}\n{message}\n" + f"from :1\nmerge :{mark - 1}\n" * (message == "Merge")
+    subprocess.run(["git", "-C", repo.path, "fast-import", "--quiet"], input=stream.encode(), check=True)
+    assert is_active(name_clone(repo.path, 0), 6) == expected

@@ -21,18 +21,28 @@ _FILE = pa.struct(
     dict.fromkeys(("path", "status", "old_path", "old_mode", "new_mode"), _TEXT)
     | {"added": _INT, "removed": _INT, "hunks": pa.list_(_HUNK), "binary": _FLAG, "unavailable": _FLAG}
 )
+_ISSUE = pa.struct({"number": _INT, "title": _TEXT, "body": _TEXT, "labels": pa.list_(_TEXT)})
 SCHEMA = pa.schema(
     dict.fromkeys(("repo", "split", "id", "kind", "title", "body", "branch", "author", "date"), _TEXT)
     | dict.fromkeys(("commits", "commit_ids", "incomplete"), pa.list_(_TEXT))
     | {"number": _INT, "files": pa.list_(_FILE), "bot": _FLAG}
-    | {"author_type": _TEXT, "type": _TEXT, "label_source": _TEXT, "unsure": _FLAG},
+    | {"author_type": _TEXT, "type": _TEXT, "label_source": _TEXT, "unsure": _FLAG}
+    | {"labels": pa.list_(_TEXT), "issues": pa.list_(_ISSUE)},
     metadata={_FORMAT_KEY: FORMAT},
 )
 
 
 @dataclass(frozen=True, slots=True)
+class LinkedIssue:
+    number: int
+    title: str
+    body: str
+    labels: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
 class Example:
-    """A mined change. `type` comes from a labels `file` or else the `author`, as `label_source` says."""
+    """A mined change. `label_source` says whether `type` is from a labels `file`, the `author` or the `forge`."""
 
     change: Change
     repo: str
@@ -42,6 +52,8 @@ class Example:
     type: str | None = None
     label_source: str | None = None
     unsure: bool = False
+    labels: tuple[str, ...] = ()
+    issues: tuple[LinkedIssue, ...] = ()
 
 
 def _columns(record: Any) -> dict[str, Any]:
@@ -52,7 +64,8 @@ def to_table(examples: list[Example]) -> pa.Table:
     rows = []
     for example in examples:
         files = [_columns(file) | {"hunks": list(map(_columns, file.hunks))} for file in example.change.files]
-        rows.append(_columns(example) | _columns(example.change) | {"files": files})
+        issues = list(map(_columns, example.issues))
+        rows.append(_columns(example) | _columns(example.change) | {"files": files, "issues": issues})
     return pa.Table.from_pylist(rows, SCHEMA)
 
 
@@ -82,7 +95,8 @@ def to_examples(table: pa.Table) -> Iterator[Example]:
         ]
         values = {field.name: row.pop(field.name) for field in fields(Change)}
         change = Change(**{name: tuple(v) if isinstance(v, list) else v for name, v in values.items()})  # type: ignore[arg-type]
-        yield Example(change, **row)
+        issues = (LinkedIssue(**issue | {"labels": tuple(issue["labels"])}) for issue in row.pop("issues", None) or ())
+        yield Example(change, **row | {"labels": tuple(row.get("labels") or ()), "issues": tuple(issues)})
 
 
 def read_examples(folder: Path, ids: Collection[str] | None = None) -> Iterator[Example]:

@@ -12,6 +12,7 @@ _TABLES = f"""
 CREATE TABLE IF NOT EXISTS commits (id TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS contents (fingerprint BLOB PRIMARY KEY, split TEXT) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS parts (number INTEGER PRIMARY KEY, rows INTEGER);
+CREATE TABLE IF NOT EXISTS places (url TEXT PRIMARY KEY COLLATE NOCASE, time TEXT);
 CREATE TABLE IF NOT EXISTS settings (name TEXT PRIMARY KEY, value TEXT);
 PRAGMA user_version = {_FORMAT};
 """
@@ -21,12 +22,13 @@ class Ledger:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
 
-    def has(self, commit: str) -> bool:
-        return bool(self._db.execute("SELECT 1 FROM commits WHERE id = ?", (commit,)).fetchone())
+    def has(self, id_: str) -> bool:
+        """Whether a commit or a pull request has been read. Forges ignore the case of an address."""
+        return bool(self._db.execute("SELECT 1 FROM commits WHERE id = ?", (id_.lower(),)).fetchone())
 
-    def add(self, commit: str) -> bool:
-        """Note a commit as read, and return whether it is new."""
-        return bool(self._db.execute("INSERT OR IGNORE INTO commits VALUES (?)", (commit,)).rowcount)
+    def add(self, id_: str) -> bool:
+        """Note a change as read, and return whether it is new."""
+        return bool(self._db.execute("INSERT OR IGNORE INTO commits VALUES (?)", (id_.lower(),)).rowcount)
 
     def add_content(self, fingerprint: bytes, split: str) -> str | None:
         """Note a change's content, and return the split that already holds it, if any."""
@@ -43,6 +45,14 @@ class Ledger:
         """Record a setting on first sight, and return whether it still has that value."""
         self._db.execute("INSERT OR IGNORE INTO settings VALUES (?, ?)", (name, value))
         return bool(self._db.execute("SELECT value = ? FROM settings WHERE name = ?", (value, name)).fetchone()[0])
+
+    def place(self, url: str) -> str | None:
+        """How far a forge's list of pull requests has been read."""
+        row = self._db.execute("SELECT time FROM places WHERE url = ?", (url,)).fetchone()
+        return row[0] if row else None
+
+    def set_place(self, url: str, time: str) -> None:
+        self._db.execute("INSERT OR REPLACE INTO places VALUES (?, ?)", (url, time))
 
     def last_part(self) -> int:
         return int(self._db.execute("SELECT count(*) FROM parts").fetchone()[0])

@@ -1,15 +1,19 @@
-"""`difflore.mine`: which clones to mine, and with which labels."""
+"""`difflore.mine`: which repositories to mine, with which labels and filters, and on which machines."""
 
+from collections.abc import Iterable
+from contextlib import ExitStack
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from difflore.errors import UsageError, needs_extra
 from difflore.files import StrPath
 from difflore.progress import Report, quiet
-from difflore.training.corpus import name_clone, read_labels, read_repositories
+from difflore.training.corpus import read_labels
 
 if TYPE_CHECKING:
     from difflore.training.mining import MiningReport
+    from difflore.training.mining.ghtorrent import ListReport
 
 
 def mine(
@@ -19,24 +23,65 @@ def mine(
     clones: StrPath = ".",
     labels: StrPath | None = None,
     limit: int | None = None,
+    active: int | None = None,
+    min_message: int = 0,
+    languages: str | Iterable[str] = (),
     dev_share: float = 0.1,
     jobs: int | None = None,
+    wait: bool = False,
+    spark: str | None = None,
     progress: Report = quiet,
 ) -> "MiningReport":
     """Add the changes of `repos`, and of the `repositories` listed in a table, to the data set at `output`.
 
-    A repository that cannot be read is named in the report's `failures`; the others are still mined.
+    A clone's folder gives its commits, and an address its merged pull requests. A repository that cannot be read is
+    named in the report's `failures`, as is a forge whose rate limit is used up; the others are still mined.
     """
-    if not 0 <= dev_share <= 1:
-        raise UsageError("the dev share must be from 0 to 1")
+    _check_share(dev_share)
     if any(count is not None and count < 1 for count in (limit, jobs)):
         raise UsageError("limit and jobs must be 1 or more")
-    found = [name_clone(path, dev_share) for path in repos]
-    found += read_repositories(repositories, Path(clones)) if repositories is not None else []
-    if not found:
-        raise UsageError("name at least one repository")
-    with needs_extra("mine"):
-        from difflore.training.mining import mine_clones
+    with needs_extra("mine" if spark is None else "spark"):
+        from difflore.training.mining.filters import read_filters
+        from difflore.training.mining.origins import Remote, name_origin, read_lists
+        from difflore.training.mining.run import Choice, mine_lists
+        from difflore.training.workers import Processes, Workers
 
-    given = read_labels([] if labels is None else [labels])
-    return mine_clones(found, Path(output), labels=given, limit=limit, jobs=jobs, progress=progress)
+        if spark is not None:
+            from difflore.training.mining.spark import Cluster, open_spark
+
+    filters = read_filters(active, min_message, languages)
+    lists = iter(()) if repositories is None else read_lists(repositories, Path(clones))
+    first = [*(name_origin(place, dev_share) for place in repos), *next(lists, ())]
+    if not first:
+        raise UsageError("name at least one repository")
+    choice = Choice(read_labels([] if labels is None else [labels]), limit=limit, filters=filters)
+    with ExitStack() as stack:
+        # GitHub asks each client for one request at a time.
+        workers: Workers = Processes(jobs or (1 if any(isinstance(each, Remote) for each in first) else None))
+        if spark is not None:
+            workers = Cluster(stack.enter_context(open_spark(spark, progress)), jobs)
+        return mine_lists(chain([first], lists), Path(output), choice, workers, wait=wait, progress=progress)
+
+
+def list_ghtorrent(
+    dumps: StrPath,
+    *,
+    output: StrPath,
+    spark: str,
+    active: int | None = None,
+    languages: str | Iterable[str] = (),
+    dev_share: float = 0.1,
+    progress: Report = quiet,
+) -> "ListReport":
+    """List the merged pull requests in GHTorrent's `dumps`, and their commits, as `repositories` for `mine`."""
+    _check_share(dev_share)
+    with needs_extra("spark"):
+        from difflore.training.mining.filters import read_filters
+        from difflore.training.mining.ghtorrent import list_dumps
+
+    return list_dumps(Path(dumps), Path(output), spark, read_filters(active, 0, languages), dev_share, progress)
+
+
+def _check_share(dev_share: float) -> None:
+    if not 0 <= dev_share <= 1:
+        raise UsageError("the dev share must be from 0 to 1")

@@ -7,7 +7,8 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future
-from typing import TypeVar
+from dataclasses import dataclass
+from typing import Protocol, TypeVar
 
 # Unlike the standard library's, these workers do not run the caller's script again, so it needs no __main__ guard.
 from loky import ProcessPoolExecutor, cpu_count
@@ -20,11 +21,32 @@ R = TypeVar("R")
 _WATCH_SECONDS = 0.5
 
 
-def map_ahead(function: Callable[[T], R], items: Iterable[T], jobs: int | None) -> Iterator[tuple[T, Future[R]]]:
-    """Yield each item with the finished future of `function(item)`, run in one of `jobs` processes."""
-    jobs = jobs or cpu_count()
+class Workers(Protocol):
+    def map(self, function: Callable[[T], R], items: Iterable[T]) -> Iterator[tuple[T, Future[R]]]:
+        """Yield each item with the finished future of `function(item)`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Processes:
+    """`jobs` processes on this machine, or one a core."""
+
+    jobs: int | None = None
+
+    def map(self, function: Callable[[T], R], items: Iterable[T]) -> Iterator[tuple[T, Future[R]]]:
+        jobs = self.jobs or cpu_count()
+        with ProcessPoolExecutor(jobs, initializer=_follow_parent, initargs=(os.getpid(),)) as pool:
+            try:
+                yield from in_order(lambda item: pool.submit(function, item), items, lambda: 3 * jobs)
+            except BrokenExecutor as error:
+                problem = "a worker process was killed, perhaps for memory; run again with fewer jobs"
+                raise DiffloreError(problem) from error
+
+
+def in_order(
+    submit: Callable[[T], Future[R]], items: Iterable[T], ahead: Callable[[], int]
+) -> Iterator[tuple[T, Future[R]]]:
+    """Yield each item with its finished future, while up to `ahead()` later ones are under way."""
     pending: deque[tuple[T, Future[R]]] = deque()
-    pool = ProcessPoolExecutor(jobs, initializer=_follow_parent, initargs=(os.getpid(),))
 
     def oldest() -> tuple[T, Future[R]]:
         if isinstance(error := pending[0][1].exception(), BrokenExecutor):
@@ -33,17 +55,14 @@ def map_ahead(function: Callable[[T], R], items: Iterable[T], jobs: int | None) 
 
     try:
         for item in items:
-            pending.append((item, pool.submit(function, item)))
-            if len(pending) > 3 * jobs:
+            pending.append((item, submit(item)))
+            while len(pending) > ahead():
                 yield oldest()
         while pending:
             yield oldest()
-    except BrokenExecutor as error:
-        raise DiffloreError("a worker process was killed, perhaps for memory; run again with fewer jobs") from error
     finally:
         for _, future in pending:
             future.cancel()
-        pool.shutdown()
 
 
 def _follow_parent(parent: int) -> None:
