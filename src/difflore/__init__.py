@@ -27,6 +27,9 @@ if TYPE_CHECKING:
     from difflore.tasks.hook import uninstall_hook as uninstall_hook
     from difflore.tasks.label import Label as Label
     from difflore.tasks.label import label as label
+    from difflore.tasks.learn.judge import LabelScore as LabelScore
+    from difflore.tasks.learn.run import Learned as Learned
+    from difflore.tasks.learn.run import learn as learn
     from difflore.tasks.message import Message as Message
     from difflore.tasks.message import message as message
     from difflore.tasks.notes import bumped_version as bumped_version
@@ -41,6 +44,9 @@ if TYPE_CHECKING:
     from difflore.training.train import train as train
 
 _HOMES = {
+    "LabelScore": "tasks.learn.judge",
+    "Learned": "tasks.learn.run",
+    "learn": "tasks.learn.run",
     "AppliedDescription": "tasks.apply.descriptions",
     "AppliedLabel": "tasks.apply.labels",
     "ForgeError": "sources.forges",
