@@ -24,7 +24,7 @@ def train_thesis(run: Run[ThesisRecipe], folder: Path) -> dict[str, Any]:
     members = run.recipe.members
     curves: dict[str, Curve] = {}
     chosen: list[Fitted] = []
-    examples = {}
+    examples: dict[str, int] = {}
     for index, member in enumerate(members):
         label = f"member {index + 1}: " if len(members) > 1 else ""
         rows = read_rows(run, member.examples, lambda change: {name: texts_of(change, name) for name in member.input})  # noqa: B023
