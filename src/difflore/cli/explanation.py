@@ -1,24 +1,34 @@
 """`difflore label --explain`: the short form of an explanation."""
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict
 
+from difflore.change import Change
 from difflore.cli import output
+from difflore.tasks.explain import Evidence, Explanation, explain_label
 from difflore.tasks.label import Label
-
-if TYPE_CHECKING:
-    from difflore.tasks.explain import Evidence, Explanation
 
 _FOR, _AGAINST = 5, 2
 _MAX_TEXT = 100
 _GIVEN = {"author": "the author's prefix", "correction": "a correction"}
 
 
-def print_explanation(label: Label, explanation: "Explanation") -> None:
+def print_explained(pairs: Iterable[tuple[Label, Change]], model: str | None, *, as_json: bool) -> None:
+    for label, change in pairs:
+        output.warn_incomplete(label.id, label.incomplete)
+        explanation = explain_label(change, model=model)
+        if as_json:
+            print(json.dumps(asdict(label) | {"explanation": asdict(explanation)}))
+        else:
+            print_explanation(label, explanation)
+
+
+def print_explanation(label: Label, explanation: Explanation) -> None:
     output.print_lines(_lines(label, explanation))
 
 
-def _lines(label: Label, explanation: "Explanation") -> Iterator[list[tuple[str, str]]]:
+def _lines(label: Label, explanation: Explanation) -> Iterator[list[tuple[str, str]]]:
     yield [(output.short_id(label.id), "dim"), (f"  {label.category} ({label.type})  ", "bold"), (label.title, "")]
     if label.source in _GIVEN:
         yield [(f"  from {_GIVEN[label.source]}; the model alone says {explanation.category}", "")]
@@ -38,7 +48,7 @@ def _percent(chance: float) -> str:
     return f"{min(chance, 0.99):.0%}"
 
 
-def _describe(evidence: "Evidence") -> str:
+def _describe(evidence: Evidence) -> str:
     text = evidence.text if len(evidence.text) <= _MAX_TEXT else f"{evidence.text[:_MAX_TEXT]}..."
     if line := evidence.line:
         return f"line {line.path}:{line.number}  {line.sign} {text}"

@@ -12,13 +12,16 @@ from difflore.conventions import CATEGORIES, CATEGORY_OF, TYPES, parse_prefix
 from difflore.files import StrPath
 from difflore.sources.git import Repository
 from difflore.sources.targets import Target, read_targets
+from difflore.tasks.annotations.corrections import correction_of, read_corrections
 from difflore.tasks.learn.location import load_labels
 
 if TYPE_CHECKING:
     from difflore.models.classifier import Classifier
     from difflore.models.classifier_input import Input
 
-    _Prepared = tuple[Change, list[str], str | Input]
+    _Prepared = tuple[Change, list[str], tuple[str, "Source"] | Input]
+
+Source = Literal["model", "author", "correction"]
 
 _CHUNK = 128
 
@@ -37,7 +40,7 @@ class Label:
     confidence: float
     probabilities: dict[str, float]
     type_probabilities: dict[str, float]
-    source: Literal["model", "author"]
+    source: Source
     number: int | None = None
     labels: list[str] = field(default_factory=list)
     incomplete: tuple[str, ...] = ()
@@ -48,7 +51,7 @@ def label(
 ) -> list[Label]:
     """Label each change that the targets name, in order; with none, `HEAD`.
 
-    An author's own type prefix wins unless `ignore_prefix`. `model` is a bundle's folder.
+    A correction wins, and then an author's own type prefix unless `ignore_prefix`. `model` is a bundle's folder.
     """
     repository = Repository(repo)
     changes = read_targets(targets or ["HEAD"], repository)
@@ -65,33 +68,37 @@ def label_changes(
 ) -> Iterator[Label]:
     """Label a stream of changes in flat memory. The model loads only if some change needs it.
 
-    `repo` is the repository whose learned labels fill `Label.labels`.
+    `repo` is the repository whose corrections win and whose learned labels fill `Label.labels`.
     `quick` leaves the transformer out: many times faster, and less often right.
     """
 
     @cache
     def classifier() -> "Classifier":
-        from difflore.models.classifier import Classifier, shipped_classifier
+        from difflore.models.classifier import load_classifier
 
-        return shipped_classifier() if model is None else Classifier(model)
+        return load_classifier(model)
 
     own = load_labels(repo) if repo else None
+    corrections = read_corrections(repo) if repo else {}
 
     def prepare(change: Change) -> "_Prepared":
         labels = own.labels_of(change, ignore_scope=ignore_prefix) if own else []
         bare = Change(change.id, change.title, number=change.number, incomplete=change.incomplete)
+        if correction := correction_of(change, corrections):
+            labels = labels if correction.labels is None else list(correction.labels)
+            return bare, labels, (str(correction.type), "correction")
         if not ignore_prefix and (prefix := parse_prefix(change.title)):
-            return bare, labels, prefix.type
+            return bare, labels, (prefix.type, "author")
         from difflore.models.classifier_input import build_input
 
         return bare, labels, build_input(change)
 
     def finish(chunk: "list[_Prepared]") -> list[Label]:
-        inputs = [answer for _, _, answer in chunk if not isinstance(answer, str)]
+        inputs = [answer for _, _, answer in chunk if not isinstance(answer, tuple)]
         predictions = iter(classifier().predict(inputs, quick=quick).tolist() if inputs else ())
         return [
-            _label(change, labels, [float(type_ == answer) for type_ in TYPES], "author")
-            if isinstance(answer, str)
+            _label(change, labels, [float(type_ == answer[0]) for type_ in TYPES], answer[1])
+            if isinstance(answer, tuple)
             else _label(change, labels, next(predictions), "model")
             for change, labels, answer in chunk
         ]
@@ -107,7 +114,7 @@ def label_changes(
         yield from pending.result() if pending else ()
 
 
-def _label(change: Change, labels: list[str], by_type: list[float], source: Literal["model", "author"]) -> Label:
+def _label(change: Change, labels: list[str], by_type: list[float], source: Source) -> Label:
     types = dict(zip(TYPES, by_type, strict=True))
     categories = {each: sum(p for type_, p in types.items() if CATEGORY_OF[type_] == each) for each in CATEGORIES}
     category = max(CATEGORIES, key=categories.__getitem__)
