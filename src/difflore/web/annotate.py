@@ -22,7 +22,7 @@ UPCOMING = 60
 
 @dataclass(frozen=True, slots=True)
 class Session:
-    """`types` maps each type to its category, and `labels` are the repository's own: learned, or used by an annotator."""
+    """`types` maps each type to its category. `labels` are the repository's own: learned, or used by annotators."""
 
     name: str
     is_history: bool
