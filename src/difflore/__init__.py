@@ -42,8 +42,10 @@ if TYPE_CHECKING:
     from difflore.training.evaluate import evaluate as evaluate
     from difflore.training.mine import mine as mine
     from difflore.training.train import train as train
+    from difflore.web.server import serve as serve
 
 _HOMES = {
+    "serve": "web.server",
     "LabelScore": "tasks.learn.judge",
     "Learned": "tasks.learn.run",
     "learn": "tasks.learn.run",
