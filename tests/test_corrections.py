@@ -91,3 +91,21 @@ def test_notes_bear_learned_labels_and_corrected_ones(tmp_path):
     assert (labels()[head], labels()[parent]) == (["guide"], ["billing"])
     choose(repo, head, labels=["billing"])
     assert labels()[head] == ["billing"]
+
+
+@pytest.mark.parametrize(
+    ("title", "path"),
+    [("Run it twice", "tests/test_a.py"), ("Fix typo", "a.py"), ("Bump left from 1.0 to 1.1", "requirements.txt")],
+)
+def test_a_change_corrected_to_a_fix_is_no_longer_left_out_of_the_notes(repo, ids, title, path):
+    id_ = repo.commit(title, {path: "left==1.1\n"})
+    assert (id_, "fix") not in [(each.id, each.type) for each in difflore.notes(repo=repo.path)[0].entries]
+    choose(repo, id_)
+    assert (id_, "fix") in [(each.id, each.type) for each in difflore.notes(repo=repo.path)[0].entries]
+
+
+def test_an_explanation_says_that_a_correction_decided(repo, ids, cli):
+    choose(repo, ids["merge"])
+    assert "from a correction; the model alone says new-features" in cli("-C", repo.path, "label", "--explain").out
+    (result,) = cli("-C", repo.path, "label", "--explain", "--json").json
+    assert (result["type"], result["explanation"]["type"]) == ("fix", "feat")

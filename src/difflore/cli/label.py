@@ -1,6 +1,7 @@
 """`difflore label`"""
 
 import argparse
+from itertools import tee
 
 from difflore.cli import output
 from difflore.cli.arguments import add_apply, add_json, add_targets, targets_of
@@ -16,6 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_targets(parser, "HEAD")
     parser.add_argument("--ignore-prefix", action="store_true", help="ask the model even where the author gave a type")
     parser.add_argument("--model", metavar="DIR", help="a classifier bundle to use in place of the shipped one")
+    parser.add_argument("--explain", action="store_true", help="show the words, files and lines that moved the model")
     add_apply(parser, "set the labels on the forge")
     parser.add_argument(
         "--sync-labels", action="store_true", help="also replace category labels that the token's account set"
@@ -25,12 +27,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     if args.apply or args.dry_run:
+        if args.explain:
+            raise UsageError("--explain cannot go with --apply or --dry-run")
         _apply(args)
         return
     if args.sync_labels:
         raise UsageError("--sync-labels goes with --apply or --dry-run")
     repo = Repository()
     changes = read_targets(list(targets_of(args)) or ["HEAD"], repo)
+    if args.explain:
+        from difflore.cli.explanation import print_explained
+
+        changes, again = tee(changes)
+        labels = label_changes(changes, repo=repo, ignore_prefix=args.ignore_prefix, model=args.model)
+        print_explained(zip(labels, again, strict=True), args.model, as_json=args.json)
+        return
     rows, count = [], 0
     for result in label_changes(changes, repo=repo, ignore_prefix=args.ignore_prefix, model=args.model):
         count += 1

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from difflore.config import load_config
 from difflore.progress import Report
 from difflore.sources.git import Commit, Repository
+from difflore.tasks.annotations.corrections import correction_of, read_corrections
 from difflore.tasks.notes import dependencies
 from difflore.tasks.notes.cache import Cache, cache_path
 from difflore.tasks.notes.chores import is_release_chore
@@ -39,6 +40,7 @@ def build_releases(repo: Repository, timeline: Timeline, spans: list[Span], opti
     layout, url = load_layout(repo), web_url(repo)
     cache = Cache(cache_path(repo) if options.cache else None)
     folded, gaps = _fold(repo, timeline, spans, options, layout, cache)
+    _restore_corrected(repo, folded)
     reader = Reader(repo, cache, options.report, thorough=options.thorough)
     readings = reader.place([item for items in folded for item in reversed(standing(items))])
     if options.forge:
@@ -49,7 +51,7 @@ def build_releases(repo: Repository, timeline: Timeline, spans: list[Span], opti
         omit_minor(items, readings)
     drafts = reader.draft_titles([item for items in folded for item in standing(items) if item.vague])
     for item, title in drafts.items():
-        item.reason = "release chore" if is_release_chore(title) else None
+        item.reason = "release chore" if is_release_chore(title) and readings[item].source != "correction" else None
     return [
         _release(span, items, _entries(items, readings, drafts), layout, url, gaps + _warnings(items, readings, reader))
         for span, items in zip(spans, folded, strict=True)
@@ -83,6 +85,16 @@ def _fold(
                 excluded = layout.exclude.holds_author(item.change.author) or layout.exclude.holds_labels(item.labels)
                 item.reason = "excluded" if excluded else "dependency"
     return folded, warnings
+
+
+def _restore_corrected(repo: Repository, folded: list[list[Item]]) -> None:
+    """What someone corrected to a fix or a feature is news, whatever its title looks like."""
+    corrections = read_corrections(repo)
+    for item in (item for items in folded for item in items):
+        correction = correction_of(item.change, corrections)
+        routine = item.reason in ("release chore", "dependency") or (item.reason == "fix-up" and item.direct)
+        if routine and correction and correction.type in ("feat", "fix", "perf"):
+            item.reason = None
 
 
 def _released_meanwhile(

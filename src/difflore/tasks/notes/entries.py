@@ -54,7 +54,7 @@ def _is_minor(item: Item, reading: Reading, *, among_pulls: bool) -> bool:
     """Whether a direct commit is housekeeping. Where the work goes through pull requests, most are."""
     if not item.direct or item.breaking_note is not None:
         return False
-    if reading.source == "author" and reading.type in ("feat", "fix", "perf"):
+    if reading.source in ("author", "correction") and reading.type in ("feat", "fix", "perf"):
         return False
     ships = not item.roles or bool(item.roles & _SHIPPED)
     news = reading.chances.get("fix-bugs", 0) + reading.chances.get("new-features", 0)
