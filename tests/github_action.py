@@ -39,4 +39,4 @@ def test_the_action_installs_itself_and_runs(hub):
     run = hub.run("pull_request", pull, install=True, tasks="label describe docs notes")
     assert (run.code, run.outputs["version"]) == (0, "0.1.0")
     assert "Category: new-features" in run.summary
-    assert "apply_discount" in pull.body
+    assert "`shop/cart.py`" in pull.body
