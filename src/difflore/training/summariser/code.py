@@ -5,7 +5,7 @@ from functools import cache
 
 from pygments.lexer import Lexer
 from pygments.lexers import get_lexer_by_name
-from pygments.token import Comment, Token
+from pygments.token import Comment, String, is_token_subtype
 
 # The paper's languages, by difflore's names, which Pygments knows too.
 LANGUAGES = ("csharp", "java", "javascript", "python", "r", "ruby", "scala")
@@ -40,6 +40,6 @@ def without_comments(lines: list[str], language: str) -> list[str]:
     closer = "*/" if language in _SLASHED else _QUOTES if language == "python" else ""
     kept = ["\n" * text.count("\n", 0, start)]
     for _, kind, part in _lexer(language).get_tokens_unprocessed(f"{text[start:]}\n{closer}\n"):
-        is_comment = (kind in Comment and kind not in Comment.Preproc) or kind in Token.Literal.String.Doc
+        is_comment = (is_token_subtype(kind, Comment) and kind is not Comment.Preproc) or kind is String.Doc
         kept.append(" " + "\n" * part.count("\n") if is_comment else part)
     return "".join(kept).split("\n")[: len(lines)]

@@ -25,9 +25,7 @@ class Network(nn.Module):
 
     def read(self, words: Tensor, state: State | None = None) -> tuple[Tensor, State]:
         """The hidden state after each word. It does not depend on the code."""
-        # oneDNN compiles a bfloat16 cell for each new shape, which costs more than it saves.
-        with torch.autocast(words.device.type, enabled=False):
-            result: tuple[Tensor, State] = self.cell(self.dropout(self.words(words)), state)
+        result: tuple[Tensor, State] = self.cell(self.dropout(self.words(words)), state)
         return result
 
     def attend(self, hidden: Tensor, pieces: Tensor) -> tuple[Tensor, Tensor]:
