@@ -9,9 +9,25 @@ from difflore.errors import UsageError
 
 # GitHub's name for each language, and one of its extensions.
 _EXTENSIONS = {
-    "c": "c", "c#": "cs", "c++": "cpp", "dart": "dart", "elixir": "ex", "go": "go", "java": "java",
-    "javascript": "js", "kotlin": "kt", "lua": "lua", "php": "php", "python": "py", "r": "r", "ruby": "rb",
-    "rust": "rs", "scala": "scala", "shell": "sh", "swift": "swift", "typescript": "ts",
+    "c": "c",
+    "c#": "cs",
+    "c++": "cpp",
+    "dart": "dart",
+    "elixir": "ex",
+    "go": "go",
+    "java": "java",
+    "javascript": "js",
+    "kotlin": "kt",
+    "lua": "lua",
+    "php": "php",
+    "python": "py",
+    "r": "r",
+    "ruby": "rb",
+    "rust": "rs",
+    "scala": "scala",
+    "shell": "sh",
+    "swift": "swift",
+    "typescript": "ts",
 }
 _SPELLINGS = {extension: name for name, extension in _EXTENSIONS.items()} | {"csharp": "c#"}
 

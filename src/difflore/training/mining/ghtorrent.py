@@ -49,11 +49,9 @@ def list_dumps(
         spark.udf.register("is_bot", _is_bot, "boolean")
         for table in _COLUMNS:
             _read(spark, table, paths.get(table)).createOrReplaceTempView(table)
-        settings = [(filters.active, list(filters.languages), dev_share)]
-        schema = "months int, languages array<string>, dev_share double"
-        spark.createDataFrame(settings, schema).createOrReplaceTempView("settings")
+        settings = {"months": filters.active, "languages": ",".join(filters.languages), "dev_share": dev_share}
         for statement in files(__package__).joinpath("ghtorrent.sql").read_text().split(";\n")[:-1]:
-            spark.sql(statement)
+            spark.sql(statement, settings if "SET VAR" in statement else None)
         progress("joining pull requests")
         repositories, pulls = spark.sql("SELECT count(DISTINCT repo), count(*) FROM pull_list").collect()[0]
         if not pulls:

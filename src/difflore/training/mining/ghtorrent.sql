@@ -1,10 +1,15 @@
 -- Every column arrives as text. A value that is not what its column says, such as a zero date, becomes null.
 
+DECLARE months int;
+DECLARE languages string;
+DECLARE dev_share double;
+SET VAR months = :months, languages = :languages, dev_share = :dev_share;
+
 CREATE TEMPORARY VIEW repositories AS
 SELECT * FROM (
     SELECT id, regexp_extract(url, r'^https?://api\.github\.com/repos/([\w-]+/(?!\.+$)[\w.-]+)$', 1) AS name
-    FROM projects, settings
-    WHERE deleted = '0' AND (size(languages) = 0 OR array_contains(languages, lower(language)))
+    FROM projects
+    WHERE deleted = '0' AND (languages = '' OR find_in_set(lower(language), languages) > 0)
 )
 WHERE name != '';
 
@@ -24,7 +29,7 @@ SELECT pull, person FROM (
     UNION ALL
     SELECT pull_request_id, user_id, try_cast(created_at AS timestamp) FROM pull_request_comments
 )
-WHERE time >= (SELECT timestampadd(MONTH, -max(months), max(time)) FROM events, settings WHERE time <= now());
+WHERE time >= (SELECT timestampadd(MONTH, -months, max(time)) FROM events WHERE time <= now());
 
 CREATE TEMPORARY VIEW active AS
 SELECT DISTINCT lower(name) AS key
@@ -38,14 +43,14 @@ WHERE NOT (is_bot(reviewer.login) OR is_bot(author.login));
 -- A repository may have several rows, under names that differ in case.
 CREATE TEMPORARY VIEW merged AS
 SELECT id, min(name) OVER (PARTITION BY lower(name)) AS name, number
-FROM pulls, settings
+FROM pulls
 WHERE number BETWEEN 1 AND 999999999
     AND id IN (SELECT pull FROM events WHERE action = 'merged')
     AND (months IS NULL OR lower(name) IN (SELECT key FROM active));
 
 -- The split is the one that a repository gets when it is named on the command line.
 CACHE LAZY TABLE chosen AS
-SELECT id, name, number, if(crc32(name) / 4294967296D < dev_share, 'dev', 'train') AS split FROM merged, settings;
+SELECT id, name, number, if(crc32(name) / 4294967296D < dev_share, 'dev', 'train') AS split FROM merged;
 
 CREATE TEMPORARY VIEW pull_list AS
 SELECT DISTINCT concat('https://github.com/', name) AS repo, split, number FROM chosen;
