@@ -4,13 +4,11 @@ import argparse
 
 from difflore.cli import output
 from difflore.cli.arguments import add_json
+from difflore.cli.workflow_commands import annotation
 from difflore.errors import UsageError
 from difflore.sources.targets import STAGED, is_url
 from difflore.tasks.docs.check import docs
 from difflore.tasks.docs.finding import Finding
-
-_IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
-_IN_PROPERTY = _IN_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -36,7 +34,7 @@ def run(args: argparse.Namespace) -> int:
         if args.json:
             output.print_json(finding)
         else:
-            output.print_text(_annotation(finding) if args.github else _line(finding))
+            output.print_text(annotation(finding) if args.github else _line(finding))
     stale = sum(finding.reason == "stale" for finding in findings)
     if not args.json:
         rest = "" if args.stale_only else f", {len(findings) - stale} undocumented"
@@ -47,9 +45,3 @@ def run(args: argparse.Namespace) -> int:
 
 def _line(finding: Finding) -> str:
     return f"{finding.path}:{finding.line}: {finding.reason}: {finding.message}".replace("\n", " ")
-
-
-def _annotation(finding: Finding) -> str:
-    level, title = ("error", "Stale reference") if finding.reason == "stale" else ("notice", "Undocumented name")
-    place = f"file={finding.path.translate(_IN_PROPERTY)},line={finding.line}"
-    return f"::{level} {place},title={title}::{finding.message.translate(_IN_MESSAGE)}"
