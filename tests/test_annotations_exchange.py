@@ -10,8 +10,10 @@ import pytest
 import difflore
 from difflore import DiffloreError
 from difflore.conventions import TYPES
+from difflore.sources.tables import read_rows
 from difflore.tasks.annotations.exchange import Imported, export_file, export_text, import_file
 from difflore.tasks.annotations.queue import Queue
+from difflore.tasks.annotations.rows import settled
 from difflore.tasks.annotations.sources import HistorySource, RecordsSource
 from difflore.training import dataset
 from difflore.training.corpus import read_labels
@@ -160,3 +162,42 @@ def test_a_mined_data_set_is_annotated_and_evaluated(repo, tmp_path):
     queue.choose(ids[2], A, type="fix")
     export_file(queue.store, path := tmp_path / "export.csv")
     assert list(changes_of(read_set(path, None), tmp_path)) == changes[2:]
+
+
+@FORMATS
+def test_a_choice_that_judged_no_labels_hides_nobody_elses(queue, tmp_path, suffix):
+    queue.choose("r1", A, type="fix", labels=["parser"])
+    queue.choose("r1", B, type="ci")
+    queue.choose("r2", A, type="fix", labels=["parser"])
+    queue.choose("r2", B, type="ci", labels=[])
+    export_file(queue.store, path := tmp_path / f"export{suffix}")
+    found = [(row.fields["type"], row.fields["labels"]) for row in settled(read_rows(path))]
+    assert found == [("ci", ["parser"]), ("ci", [])]
+
+
+def test_an_export_holds_the_record_as_it_was_last_judged(queue, tmp_path):
+    queue.choose("r1", A, type="fix")
+    edited = records_queue(tmp_path / "changes.jsonl", [{"id": "r1", "title": "Edited", "diff": DIFF}])
+    edited.choose("r1", A, type="ci")
+    row = json.loads(export_text(edited.store))
+    assert (row["type"], row["title"], row["diff"]) == ("ci", "Edited", DIFF)
+
+
+def test_editing_the_mode_makes_and_withdraws_a_correction(queue):
+    queue.choose("r1", A, type="ci")
+    plain = export_text(queue.store, "csv")
+    assert imported(queue, plain.replace('"annotation"', '"correction"')) == Imported(1, 0)
+    for harmless in (export_text(queue.store, "csv"), plain.replace('"mode"', '"remark"')):
+        assert (imported(queue, harmless).added, list(queue.store.corrections())) == (0, ["r1"])
+    assert [imported(queue, plain) for _ in range(2)] == [Imported(1, 0), Imported(0, 1)]
+    assert queue.store.corrections() == {}
+    queue.choose("r1", A, type="fix", mode="correction")
+    assert (imported(queue, plain).added, list(queue.store.corrections())) == (0, ["r1"])
+    queue.choose("r1", A, type="docs")
+    assert imported(queue, export_text(queue.store, "csv").replace('"correction"', '"annotation"')) == Imported(1, 1)
+    assert [(each.type, each.mode) for each in queue.store.choices()] == [("docs", "annotation")]
+
+
+def test_an_upload_in_a_legacy_encoding_is_refused_under_its_own_name(queue):
+    with pytest.raises(DiffloreError, match=r"^sent\.csv is not Unicode"):
+        imported(queue, "id,type,labels\nr1,fix,área\n", "cp1252", annotator=A, name="sent.csv")

@@ -109,3 +109,7 @@ def test_an_explanation_says_that_a_correction_decided(repo, ids, cli):
     assert "from a correction; the model alone says new-features" in cli("-C", repo.path, "label", "--explain").out
     (result,) = cli("-C", repo.path, "label", "--explain", "--json").json
     assert (result["type"], result["explanation"]["type"]) == ("fix", "feat")
+
+
+def test_a_card_shows_the_correction_on_its_only_commit(repo, ids):
+    assert choose(repo, ids["inner"]).card(ids["merge"], A).correction.id == ids["inner"]

@@ -39,8 +39,8 @@ class Imported:
 
 def export_text(store: Store, format: Format = "jsonl", *, annotator: str | None = None) -> str:
     """Return the choices that stand, oldest first, for everyone or one annotator."""
-    subjects = store.subjects()
-    rows = [_fields(each, subjects.get(each.id, Subject())) for each in store.choices(annotator=annotator)]
+    choices, subjects = store.choices(annotator=annotator), store.subjects()  # in this order, none lacks its subject
+    rows = [_fields(each, subjects.get(each.id, Subject())) for each in choices]
     if format == "jsonl":
         return "".join(json.dumps(row) + "\n" for row in rows)
     text = io.StringIO()
@@ -70,9 +70,13 @@ def import_file(source: Source, path: StrPath, *, annotator: str | None = None, 
     The file's suffix gives its format, as in `read_rows`. `annotator` stands in where a row names nobody, and
     `name` is what errors call the file, for one that was uploaded.
     """
-    rows = list(read_rows(path, name))
+    name = name or display_name(path)
+    try:
+        rows = list(read_rows(path, name))
+    except DiffloreError as error:  # one about the encoding names the path
+        raise DiffloreError(str(error).replace(display_name(path), name)) from error
     if not rows:
-        raise DiffloreError(f"{name or display_name(path)} holds no annotations")
+        raise DiffloreError(f"{name} holds no annotations")
     choices, subjects, absent = [], {}, {}
     for row in rows:
         choice = choice_of(row, annotator)
@@ -87,7 +91,10 @@ def import_file(source: Source, path: StrPath, *, annotator: str | None = None, 
     if len(absent) == len(subjects):  # one commit may be on a branch that was not fetched, but not all
         raise _unknown(rows[0], choices[0].id)
     last = {(each.id, each.annotator, each.corrects): each for each in sorted(choices, key=lambda each: each.time)}
-    added, outdated = Store(source.store_path).merge(sorted(last.values(), key=lambda each: each.time), subjects)
+    # A sheet without the `mode` column says nothing against a correction.
+    stated = (choice for choice, row in zip(choices, rows, strict=True) if row.text("mode").strip())
+    plain = {each for each in stated if (each.id, each.annotator, True) not in last}
+    added, outdated = Store(source.store_path).merge(sorted(last.values(), key=lambda each: each.time), subjects, plain)
     return Imported(added, len(rows) - added, outdated, len(absent))
 
 

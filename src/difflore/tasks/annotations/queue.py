@@ -14,6 +14,7 @@ from difflore.errors import UsageError
 from difflore.files import StrPath
 from difflore.tasks.annotations.agreement import Agreement, compare
 from difflore.tasks.annotations.choice import MODEL, Action, Choice, Mode
+from difflore.tasks.annotations.corrections import correction_of
 from difflore.tasks.annotations.predictions import Prediction, Predictions
 from difflore.tasks.annotations.sources import Source
 from difflore.tasks.annotations.store import Store
@@ -100,7 +101,7 @@ class Queue:
         own = next((each for each in choices if each.annotator == annotator), None)
         if blind:
             return Card(change, own)
-        prefix, correction = parse_prefix(change.title), next((each for each in choices if each.corrects), None)
+        prefix, correction = parse_prefix(change.title), correction_of(change, self.store.corrections())
         return Card(change, own, self.predictions.of([id_])[0], prefix.type if prefix else None, correction)
 
     def choose(

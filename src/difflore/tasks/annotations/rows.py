@@ -18,6 +18,7 @@ _ONLY_TYPE = {category: type_ for type_, category in CATEGORY_OF.items() if cate
 def settled(rows: Iterable[Row]) -> Iterator[Row]:
     """Reduce an export to one labelled row a change, as `verdicts` picks it. Other tables pass through.
 
+    The repository's labels are picked alike, among the choices that judged them.
     A row that does not hold its change gains `sha`.
     """
     exported: list[tuple[Choice, Row]] = []
@@ -27,8 +28,10 @@ def settled(rows: Iterable[Row]) -> Iterator[Row]:
         else:
             yield row
     row_of = dict(exported)
-    for choice in verdicts(sorted(row_of, key=lambda each: each.time)).values():
-        labels = None if choice.labels is None else list(choice.labels)
+    choices = sorted(row_of, key=lambda each: each.time)
+    judged = verdicts(each for each in choices if each.labels is not None or each.action != "label")
+    for choice in verdicts(choices).values():
+        labels = list(judged[choice.id].labels or ()) if choice.id in judged else None
         row = row_of[choice]
         fields = {"id": choice.id, "type": choice.type, "category": choice.category, "labels": labels}
         content = {"commits": row.texts("commits")} if "diff" in row.fields else {"sha": choice.id}

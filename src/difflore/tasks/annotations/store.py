@@ -37,25 +37,30 @@ class Store:
             _insert(database, choice, subject)
         return choice
 
-    def merge(self, choices: Iterable[Choice], subjects: Mapping[str, Subject]) -> tuple[int, int]:
+    def merge(
+        self, choices: Iterable[Choice], subjects: Mapping[str, Subject], plain: Iterable[Choice] = ()
+    ) -> tuple[int, int]:
         """Store all of the choices that change something, or none on failure.
 
+        One of the `plain` choices withdraws a correction with its annotator and time, of which it is a newer copy.
         Return how many were added, and how many were outdated: unlike the annotator's standing choice, and older.
         """
-        added = outdated = 0
+        outdated = 0
         with writing(self.path) as database:
+            same = "id = ? AND annotator = ? AND time = ?"
+            added = {each for each in plain if _withdraw(database, same, each.id, each.annotator, each.time)}
             standing = {_key(each): each for each in _select(database, "1")}
             for choice in choices:
                 old = standing.get(_key(choice))
                 if old and replace(choice, time=old.time) == old:
                     continue
                 if old and choice.time < old.time:
-                    outdated += 1
+                    outdated += choice not in added
                     continue
                 _insert(database, choice, subjects.get(choice.id))
                 standing[_key(choice)] = choice
-                added += 1
-        return added, outdated
+                added.add(choice)
+        return len(added), outdated
 
     def undo(self, annotator: str) -> Choice | None:
         """Take back the annotator's latest choice and return it, or None if there is none."""
@@ -73,8 +78,7 @@ class Store:
     def withdraw(self, id_: str) -> bool:
         """Turn a change's corrections into plain annotations, so that the model answers again. Say if it had any."""
         with writing(self.path) as database:
-            update = f"UPDATE choices SET mode = 'annotation', corrects = 0, revision = {_NEXT_REVISION}"
-            return database.execute(f"{update} WHERE id = ? AND corrects AND NOT undone", (id_,)).rowcount > 0
+            return _withdraw(database, "id = ?", id_)
 
     def choices(self, *, annotator: str | None = None, id_: str | None = None) -> list[Choice]:
         """Return the choices that stand, oldest first: for a change, each annotator's last and last correction."""
@@ -123,6 +127,11 @@ def _select(database: sqlite3.Connection, condition: str, *values: str) -> list[
     return [_choice(*row) for row in database.execute(query, values)]
 
 
+def _withdraw(database: sqlite3.Connection, condition: str, *values: str) -> bool:
+    update = f"UPDATE choices SET mode = 'annotation', corrects = 0, revision = {_NEXT_REVISION}"
+    return database.execute(f"{update} WHERE {condition} AND corrects AND NOT undone", values).rowcount > 0
+
+
 def _choice(id_: str, annotator: str, action: Action, type_: str | None, labels: str | None, *rest: str) -> Choice:
     return Choice(id_, annotator, action, type_, None if labels is None else tuple(json.loads(labels)), *rest)  # type: ignore[arg-type]
 
@@ -133,6 +142,6 @@ def _insert(database: sqlite3.Connection, choice: Choice, subject: Subject | Non
         f"INSERT INTO choices ({_COLUMNS}, corrects, revision) VALUES (?, ?, ?, ?, ?, ?, ?, ?, {_NEXT_REVISION})",
         (choice.id, choice.annotator, choice.action, choice.type, labels, choice.mode, choice.time, choice.corrects),
     )
-    if subject:
+    if subject and subject != Subject():  # the newest wins, as a record may be edited under its id
         values = choice.id, subject.title, subject.repo, subject.record and json.dumps(subject.record)
-        database.execute("INSERT OR IGNORE INTO subjects VALUES (?, ?, ?, ?)", values)
+        database.execute("INSERT OR REPLACE INTO subjects VALUES (?, ?, ?, ?)", values)
