@@ -45,7 +45,7 @@ def records(tmp_path_factory):
     folder = tmp_path_factory.mktemp("records")
     diff = f"--- a/<b>.html\n+++ b/<b>.html\n@@ -1 +1,300 @@ {MARKUP}\n-old\n" + f"+{MARKUP}\n" * 300
     rows = [{"id": f"r{n}&#/", "title": f"Step {n} {MARKUP}", "body": MARKUP, "commits": [MARKUP]} for n in range(80)]
-    rows[0]["diff"] = diff
+    rows[0] |= {"diff": diff, "body": f"{MARKUP}\u202e"}
     (folder / "changes.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
     with Server(folder, "--records", "changes.jsonl") as server:
         yield server
@@ -114,6 +114,7 @@ def test_a_held_key_labels_once_and_work_survives_a_reload(page, records):
     assert shown(page) != first
     page.keyboard.press("u")
     expect(page.locator("article")).to_have_attribute("data-id", first)
+    expect(page.locator(".status")).to_contain_text("is undone")
     assert decisions(page, records, name) == {}
 
 
@@ -121,6 +122,7 @@ def test_users_text_stays_text(page, records):
     begin(page, records, at="#annotate?id=r0%26%23%2F")
     assert shown(page) == "r0&#/"
     assert page.locator("h1").text_content() == f"Step 0 {MARKUP}"
+    assert page.get_by_label("Description").text_content() == f"{MARKUP}\ufffd"
     page.get_by_role("button", name="Show more of the diff").click()
     assert page.locator(".line.added code").all_text_contents() == [MARKUP] * 300
     elements = page.locator("main :is(img, script, b)")
@@ -188,6 +190,33 @@ def test_skipped_changes_come_back(page, shop):
     assert sorted(decisions(page, shop, name).values()) == ["docs", "fix", "fix", "fix"]
 
 
+def test_skipping_a_labelled_change_keeps_its_label(page, records):
+    name = begin(page, records, at="#annotate?id=r5%26%23%2F")
+    first = shown(page)
+    page.keyboard.press("4")
+    assert decisions(page, records, name) == {first: "perf"}
+    page.goto(f"{records.url}#annotate?id=r5%26%23%2F")
+    page.get_by_text("You chose perf").wait_for()
+    page.keyboard.press("s")
+    assert shown(page) != first
+    page.keyboard.press("u")
+    assert (shown(page), decisions(page, records, name)) == (first, {first: "perf"})
+
+
+def test_keys_in_a_narrow_window_and_on_another_layout(page, records):
+    page.set_viewport_size({"width": 400, "height": 700})
+    begin(page, records, at="#annotate?id=r0%26%23%2F")
+    shown(page)
+    expect(page.get_by_role("link", name="Export and import")).to_be_in_viewport(ratio=1)
+    page.keyboard.press("j")
+    assert page.locator(".stage").evaluate("stage => stage.scrollTop") > 0
+    page.keyboard.press("e")
+    field = page.get_by_label("Change to explain")
+    expect(field).to_have_value("r0&#/")
+    page.locator("main").dispatch_event("keydown", {"key": "/", "code": "Digit7", "bubbles": True})
+    expect(field).to_be_focused()
+
+
 def test_export_import_and_agreement(page, shop, tmp_path):
     name = begin(page, shop)
     ids = []
@@ -203,8 +232,13 @@ def test_export_import_and_agreement(page, shop, tmp_path):
 
     rows = [f"{id_};{type_};colleague" for id_, type_ in zip(ids, ("fix", "fix", "feat", "fix"), strict=True)]
     sheet = tmp_path / "Sheet.CSV"
-    for last, answer in ((f"{ids[0]};wrong;other", "Sheet.CSV, line 6"), ("", "Imported 4")):
-        sheet.write_text("\r\n".join(["ID;Type;Annotator", *rows, last]), "utf-16", newline="")
+    for last, answer in (
+        (f"{ids[0]};wrong;other", "Sheet.CSV, line 6"),
+        ("", "Imported 4"),
+        (f"{ids[0]};ci;{name};2020-01-01", "Left out 1 as older"),
+        (f"{'a' * 40};ci;other", "This clone lacks 1 of the commits"),
+    ):
+        sheet.write_text("\r\n".join(["ID;Type;Annotator;Time", *rows, last]), "utf-16", newline="")
         page.get_by_label("File").set_input_files(sheet)
         page.get_by_role("button", name="Import").click()
         expect(page.get_by_role("main")).to_contain_text(answer)
@@ -254,4 +288,5 @@ def test_a_token_is_asked_for_and_a_failed_save_is_shown_and_made_good(page, tmp
         expect(page.locator(".status")).to_contain_text("an earlier choice is not saved yet")
         server.start().client.headers["Authorization"] = f"Bearer {token}"
         expect(page.locator("#alert")).to_be_empty()
+        expect(page.locator(".status")).to_contain_text("Saved")
         assert decisions(page, server, name) == {first: "fix", second: "feat"}

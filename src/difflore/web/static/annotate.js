@@ -16,7 +16,8 @@ export function annotate(session, who) {
   const [stage, answer, progress] = [h(".stage"), h(".answer"), h(".stack.progress")];
   const status = h("p.status", { role: "status" });
   const keys = { l: () => picker.input.focus() };
-  let [shown, shownCard, corrects, notice] = [undefined, undefined, false, ""];
+  if (!who.blind) keys.e = () => (location.hash = `explain?${new URLSearchParams({ id: deck.current?.id ?? "" })}`);
+  let [shown, shownCard, corrects, notice, failed] = [undefined, undefined, false, "", false];
 
   function button(key, text, act, attributes) {
     keys[key] = act;
@@ -118,6 +119,8 @@ export function annotate(session, who) {
     }
     [shown, shownCard] = [change, content];
     if (correction) correction.setAttribute("aria-pressed", corrects);
+    if (failed && !outbox.failed) notice = ""; // it said that a choice was not saved
+    failed = outbox.failed;
     const text =
       notice || (corrects ? "The next label is a correction: it wins in label, notes and search." : lastStep(deck));
     if (status.textContent !== text) status.textContent = text;
@@ -137,7 +140,7 @@ export function annotate(session, who) {
     deck.refill();
     draw();
   };
-  return { element, keys, enter };
+  return { element, keys, enter, stage };
 }
 
 function markType(button, prediction) {
@@ -169,9 +172,11 @@ function answerView(card, blind, withdraw) {
   ];
 }
 
-function lastStep({ history }) {
+function lastStep({ history, undone }) {
   const step = history.at(-1);
   const state = outbox.failed ? "Not saved" : outbox.waiting ? "Saving…" : "Saved";
+  if (undone) return `${state}: the choice on ${shortId(undone)} is undone`;
+  if (step?.keeps) return `${state}: ${shortId(step.id)} is still ${step.keeps}`;
   if (!step) return outbox.waiting ? state : "Each choice is saved at once.";
   return `${state}: ${shortId(step.id)} ${DONE[step.action] ?? `${step.mode === "correction" ? "corrected to" : "is"} ${step.type}`}`;
 }

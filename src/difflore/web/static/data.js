@@ -21,9 +21,14 @@ export function data(session, who) {
       { name: file.name, annotator: who.annotator },
       { method: "POST", body: file },
     );
-    const { added, unchanged } = await response.json();
+    const { added, unchanged, outdated, absent } = await response.json();
     enter();
-    return h("p", null, `Imported ${count(added)}; ${count(unchanged)} changed nothing.`);
+    const why = "older than the annotator's standing choice. Empty a row's time to make it count.";
+    return [
+      h("p", null, `Imported ${count(added)}; ${count(unchanged)} changed nothing.`),
+      outdated > 0 && h("p.error", null, `Left out ${count(outdated)} as ${why}`),
+      absent > 0 && h("p.muted", null, `This clone lacks ${count(absent)} of the commits; their rows are kept.`),
+    ];
   }
 
   async function exportForm() {

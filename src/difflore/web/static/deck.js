@@ -12,6 +12,8 @@ export class Deck {
   /** Each is `{id, title}`, and gains its `card` or an `error`. The first is on screen. */
   changes = [];
   history = [];
+  /** The id of the change whose choice was just taken back. */
+  undone = null;
   progress = null;
   error = null;
   ready = false;
@@ -53,9 +55,12 @@ export class Deck {
     change.labels = labels; // for an undo
     this.ready &&= this.changes.length > 0; // more may be on their way
     const mode = this.blind ? "blind" : corrects ? "correction" : "annotation";
-    const step = { id, change, action, type, mode };
+    const keeps = action === "skip" && change.card?.choice?.type; // passing over a label must not erase it
+    const step = keeps ? { id, change, keeps } : { id, change, action, type, mode };
     this.history.push(step);
+    this.undone = null;
     this.#decided.add(id);
+    if (keeps) return this.#moved();
     this.#count(action, 1);
     outbox.add(async (again) => {
       const choice = { id, annotator: this.annotator, action, type, labels, mode, again };
@@ -67,21 +72,22 @@ export class Deck {
   /** Resolve to whether there was a choice to take back. */
   async undo() {
     const step = this.history.pop();
-    if (step) {
+    if (step && !step.keeps) {
       outbox.add(() => post("app/undo", { annotator: this.annotator, time: step.time }));
       this.#count(step.action, -1);
     }
     const undone = step ?? (await this.#undoEarlier());
     if (!undone) return false;
+    this.undone = undone.id;
     this.#decided.delete(undone.id);
     this.open(undone.id, undone.change); // as it was: a card fetched now could still show the choice
     return true;
   }
 
   withdraw() {
-    const { id, title } = this.current;
+    const { id, title, card } = this.current;
     outbox.add(async () => {
-      await post("app/withdraw", { id });
+      await post("app/withdraw", { id: card.correction.id }); // a pull request's may be on its only commit
       if (this.current?.id === id) this.open(id, { id, title });
     });
   }

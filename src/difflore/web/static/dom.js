@@ -14,10 +14,13 @@ export function h(name, attributes, ...children) {
   return fill(element, children);
 }
 
+/** A character that reorders text could make a diff read as other code, so it is shown and not obeyed. */
+const inOrder = (child) =>
+  typeof child === "string" ? child.replace(/[\u202a-\u202e\u2066-\u2069]/g, "\ufffd") : child;
+
 export function fill(element, ...children) {
-  element.replaceChildren(
-    ...children.flat(Infinity).filter((child) => child != null && child !== false && child !== ""),
-  );
+  const shown = children.flat(Infinity).filter((child) => child != null && child !== false && child !== "");
+  element.replaceChildren(...shown.map(inOrder));
   return element;
 }
 

@@ -9,7 +9,7 @@ import { askAnnotator, showKeys } from "./dialogs.js";
 import { fill, h } from "./dom.js";
 import { explain } from "./explain.js";
 
-// A view is `make(session, who)`, which returns `{element, enter(query), keys}`. Blind mode has only those marked.
+// A view is `make(session, who)`, which returns `{element, enter(query), keys, stage}`. Blind mode has only those marked.
 const VIEWS = {
   annotate: { title: "Annotate", key: "n", make: annotate, blind: true },
   agreement: { title: "Agreement", key: "g", make: agreement },
@@ -32,8 +32,14 @@ const HELP = [
 
 const byId = (id) => document.getElementById(id);
 const made = {};
-const everywhere = { "?": () => showKeys(HELP), j: () => scrollBy(0, 160), k: () => scrollBy(0, -160) };
+const everywhere = { "?": () => showKeys(HELP), j: () => scroll(160), k: () => scroll(-160) };
 let active = null;
+
+/** In a narrow window, a view's `stage` scrolls by itself. */
+function scroll(by) {
+  const stage = active?.stage;
+  (stage?.scrollHeight > stage?.clientHeight ? stage : window).scrollBy(0, by);
+}
 
 function show(views, session, who) {
   const [wanted, query] = location.hash.slice(1).split("?");
@@ -51,7 +57,8 @@ function onKey(event) {
   if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open]")) return;
   if (event.target.matches("input, textarea, select")) return event.key === "Escape" && event.target.blur();
   // The row of digits labels on every layout, also where its keys need Shift to type one.
-  const key = /^Digit\d$/.test(event.code) && event.key !== "?" ? event.code.at(-1) : event.key.toLowerCase();
+  const digit = active?.keys && event.key !== "?" && /^Digit(\d)$/.exec(event.code)?.[1];
+  const key = digit && digit in active.keys ? digit : event.key.toLowerCase();
   const act = active?.keys?.[key] ?? everywhere[key];
   if (!act) return;
   event.preventDefault();
