@@ -93,6 +93,17 @@ def test_highlighting_keeps_every_character():
             assert {("keyword", "def"), ("name", "f"), ("comment", "# one")} <= set(hunk.lines[5])
 
 
+def test_the_mix_counts_a_correction_on_a_pull_requests_only_commit(repo):
+    repo.commit("feat: a")
+    repo.git("switch", "-c", "topic")
+    only = repo.commit("Mend b")
+    repo.git("switch", "main")
+    repo.git("merge", "--no-ff", "topic", "-m", "Merge pull request #1 from o/topic", "-m", "fix: b")
+    queue = Queue(HistorySource(repo.path))
+    queue.choose(only, "a", type="docs", mode="correction")
+    assert list(category_mix(queue).totals.values()) == [0, 1, 1, 0]
+
+
 def test_the_mix_counts_corrections_and_leaves_gaps(repo):
     for day, title in (
         ("2024-01-05", "fix: a"),

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from difflore.conventions import CATEGORIES, CATEGORY_OF, parse_prefix
+from difflore.tasks.annotations.corrections import correction_of
 from difflore.tasks.annotations.queue import Queue
 
 MAX_PERIODS = 60
@@ -29,7 +30,7 @@ def category_mix(queue: Queue) -> Mix:
     by_day: defaultdict[str, Counter[str]] = defaultdict(Counter)
     unread = 0
     for change in queue.source.listing:
-        answer = corrections.get(change.id) or parse_prefix(change.title) or queue.predictions.known(change.id)
+        answer = correction_of(change, corrections) or parse_prefix(change.title) or queue.predictions.known(change.id)
         if answer and answer.type:
             by_day[change.date[:10]][CATEGORY_OF[answer.type]] += 1
         else:

@@ -10,6 +10,7 @@ from difflore.sources.git import Repository
 
 if TYPE_CHECKING:
     from difflore.tasks.annotations.choice import Choice
+    from difflore.tasks.annotations.sources import Listed
 
 FILE_NAME = "annotations.sqlite"
 
@@ -31,7 +32,7 @@ def read_corrections(repo: Repository) -> "dict[str, Choice]":
     return Store(path).corrections()
 
 
-def correction_of(change: Change, corrections: "Mapping[str, Choice]") -> "Choice | None":
+def correction_of(change: "Change | Listed", corrections: "Mapping[str, Choice]") -> "Choice | None":
     """A pull request goes by its merge or squash commit; one with a single commit also by that commit."""
     lone = change.commit_ids[0] if len(change.commit_ids) == 1 else change.id
     return corrections.get(change.id) or corrections.get(lone)

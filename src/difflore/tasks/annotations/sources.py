@@ -32,6 +32,7 @@ class Listed:
     title: str
     date: str = ""
     version: str = ""
+    commit_ids: tuple[str, ...] = ()
 
 
 class Source(Protocol):
@@ -65,7 +66,7 @@ class HistorySource:
         patterns = load_config(self._repo.path).ignore
         self._is_ignored, settings = path_matcher(patterns, "ignore"), digest(patterns)
         self.listing = [
-            Listed(each.id, each.title, each.date, f"{settings} {len(each.commit_ids)}")
+            Listed(each.id, each.title, each.date, f"{settings} {len(each.commit_ids)}", each.commit_ids)
             for each in self._changes.values()
         ]
 
