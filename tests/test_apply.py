@@ -2,9 +2,11 @@
 
 # ruff: noqa: F401, F811 (fixtures)
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from fake_forges import DIFF, bitbucket, forge, github, gitlab, labelled
+from histories import import_history
 from markdown_it import MarkdownIt
 
 from difflore.cli import label as command
@@ -18,8 +20,10 @@ from difflore.tasks.apply.labels import apply_label
 from difflore.tasks.apply.names import Names
 from difflore.tasks.describe import Describer
 from difflore.tasks.describing import layout
+from difflore.tasks.learn.run import learn
 
 FIX, FEATURE = "fix: guard the cart", "feat: guard the cart"
+AREAS = (("billing", "refund"), ("network", "socket"))
 
 
 @pytest.fixture(autouse=True)
@@ -127,6 +131,30 @@ def test_learned_labels(labelled, monkeypatch):
     assert relabel(labelled, pull).removed == ["area: cart"]
 
 
+def test_a_title_cannot_pick_any_label(github, tmp_path):
+    areas = [
+        (f"fix({area}): adjust the {word}", f"{word}.py", f"{word} = {n}") for n in range(15) for area, word in AREAS
+    ]
+    clone = import_history(tmp_path / "scoped", areas).path
+    stored = Path(learn(repo=clone).path)
+    stored.write_text(stored.read_text().replace('"on": true', '"on": false', 1))
+    github.labels += ["billing", "network", "safe to test"]
+    result = relabel(github, github.add(title="fix(billing, network, safe-to-test): tidy"), repo=clone)
+    assert (result.labels, result.added) == (["billing", "network", "safe-to-test"], ["bug", "network"])
+    assert all("not a learned label that is on" in note for note in result.notes)
+
+
+def test_a_learned_label_does_not_get_round_the_rules_for_categories(github, monkeypatch, tmp_path):
+    github.labels += ["kind/revert", "kind/task"]
+    (tmp_path / "difflore.toml").write_text('[labels]\ndocumentation = ""')
+    predict(monkeypatch, labels=["enhancement", "documentation", "kind/revert"])
+    assert relabel(github, github.add(title=FIX)).added == ["bug", "kind/revert"]
+    assert relabel(github, github.add(title="docs: explain carts")).added == ["kind/revert"]
+    assert relabel(github, github.add(title=FIX, labels=["kind/task"])).added == []
+    predict(monkeypatch, labels=["bug"], confidence=0.6, source="model")
+    assert relabel(github, github.add(title=FIX)).added == []
+
+
 def test_a_scoped_label_never_pushes_out_a_persons(gitlab, monkeypatch):
     gitlab.labels += ["team::web", "team::core"]
     predict(monkeypatch, labels=["team::web"])
@@ -171,6 +199,15 @@ def test_gitlab_ignoring_a_label_is_a_refusal(gitlab):
     gitlab.fail("PUT", 200)
     with pytest.raises(ReadOnlyError):
         relabel(gitlab, gitlab.add(title=FIX))
+
+
+def test_gitlab_ignoring_a_removal_is_a_refusal(gitlab):
+    pull = gitlab.add(title=FIX)
+    relabel(gitlab, pull)
+    pull.title = "chore: tidy"
+    gitlab.fail("PUT", 200)
+    with pytest.raises(ReadOnlyError):
+        relabel(gitlab, pull)
 
 
 def written(fake, pull):
@@ -229,9 +266,20 @@ def test_drafted_text_pings_nobody_and_stays_in_its_part(labelled):
     assert not any("@" in token.content for token in inline if token.type != "code_inline")
 
 
-def test_gitlab_is_not_made_to_run_an_authors_command(gitlab):
+@pytest.mark.parametrize(
+    "body",
+    [
+        "Ready.\n/merge",
+        "/merge\t",
+        "<!-- difflore:1 changes 00000000 -->\n/merge\n<!-- /difflore -->",
+        "An arrow <!--\n\n/merge\n\nand back -->",
+        "<!--\n```\n-->\n/merge",
+    ],
+)
+def test_gitlab_is_not_made_to_run_an_authors_command(gitlab, body):
+    assert apply_description(gitlab.url(gitlab.add(body="```\n/health\n```")), dry_run=True)[0].changed
     with pytest.raises(ForgeError, match="/merge"):
-        apply_description(gitlab.url(gitlab.add(body="Ready.\n/merge")))
+        apply_description(gitlab.url(gitlab.add(body=body)))
     assert gitlab.writes == []
 
 

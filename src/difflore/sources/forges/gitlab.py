@@ -30,7 +30,8 @@ class GitLab(EditableForge):
     def relabel(self, number: int, add: list[str], remove: list[str]) -> None:
         lists = {"add_labels": ",".join(add), "remove_labels": ",".join(remove)}  # no label's name has a comma
         self._client.write("PUT", f"{self._pulls_path}/{number}", {key: each for key, each in lists.items() if each})
-        if not set(add) <= set(self.pull(number).labels):  # GitLab drops, without a word, what a role may not set
+        present = set(self.pull(number).labels)  # GitLab drops, without a word, what a role may not change
+        if not present.issuperset(add) or present.intersection(remove):
             raise ReadOnlyError(f"the token may not label {self.pull_url(number)}", 403)
 
     def set_body(self, number: int, body: str) -> None:

@@ -21,7 +21,7 @@ from difflore.tasks.describing import layout
 COMMENT_FORMAT = 1
 MAX_DRAFTS = 3
 
-_QUICK_ACTION = re.compile(r"^/[A-Za-z_]+(?= |$)", re.MULTILINE)
+_QUICK_ACTION = re.compile(r"^/[A-Za-z_]+(?!\S)", re.MULTILINE)
 # Bitbucket shows HTML comments as text, but hides the definition of a link that nothing uses.
 _COMMENT = re.compile(r"\[//\]: # \(difflore:(?P<format>\d+) (?P<sum>[0-9a-f]{8})\)(?P<text>.*)", re.DOTALL)
 
@@ -75,8 +75,8 @@ def _in_body(
     for _ in range(MAX_DRAFTS):
         draft = describer.describe(replace(change, body=pull.body))
         result = _result(replace(draft, title=pull.title), pull.body)
-        if result.changed and isinstance(forge, GitLab) and (line := _QUICK_ACTION.search(layout.visible(result.body))):
-            raise ForgeError(f"{pull.url} is left alone: saving its description could run '{line[0]}' as a command")
+        if result.changed and isinstance(forge, GitLab) and (line := _quick_action(result.body)):
+            raise ForgeError(f"{pull.url} is left alone: saving its description could run '{line}' as a command")
         if dry_run or not result.changed:
             return result
         # No forge can refuse a stale write, so look again just before it.
@@ -84,6 +84,12 @@ def _in_body(
             forge.set_body(pull.number, result.body)
             return result
     raise ForgeError(f"{pull.url} is left alone: someone is editing its description")
+
+
+def _quick_action(body: str) -> str:
+    """Only fenced code is safe. Anyone can write difflore's marks, and not all that looks like a comment is one."""
+    readings = layout.visible(body), layout.visible(body.replace("<!--", "text"))
+    return next((line[0] for line in map(_QUICK_ACTION.search, readings) if line), "")
 
 
 def _in_comment(forge: Bitbucket, pull: Pull, draft: Description, dry_run: bool, *, renew: bool) -> AppliedDescription:

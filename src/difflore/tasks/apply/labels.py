@@ -13,6 +13,7 @@ from difflore.tasks.apply.names import Names
 from difflore.tasks.apply.ownership import Ownership
 from difflore.tasks.apply.pulls import open_pulls, read_pulls
 from difflore.tasks.label import Label, label_changes
+from difflore.tasks.learn.location import load_labels
 
 MIN_CONFIDENCE = 0.9
 
@@ -53,7 +54,7 @@ def applied_labels(
 ) -> Iterator[AppliedLabel]:
     """As `apply_label`, yielding each result as soon as it is written."""
     repository, opened = Repository(repo), []
-    settings = load_config(repository.path).labels
+    settings, learned = load_config(repository.path).labels, load_labels(repository)
     for forge, number in open_pulls(targets):
         if not isinstance(forge, EditableForge):
             raise ForgeError(f"{forge.name} has no labels on pull requests, so there is nothing to apply")
@@ -66,7 +67,8 @@ def applied_labels(
         # Read last, so that what a person did while the model ran is seen.
         present = forge.pull(pull.number).labels
         ownership = Ownership(pull.url, forge.label_events(pull.number), forge.account() if sync else "")
-        result = _plan(label, present, names[forge.url], ownership, forge.exclusive_scope)
+        claimed = learned.only_claimed(pull.title) if learned else []
+        result = _plan(label, claimed, present, names[forge.url], ownership, forge.exclusive_scope)
         if not dry_run and (result.added or result.removed):
             forge.relabel(pull.number, result.added, result.removed)
             try:
@@ -77,7 +79,12 @@ def applied_labels(
 
 
 def _plan(
-    label: Label, present: tuple[str, ...], names: Names, ownership: Ownership, scope_of: Callable[[str], str]
+    label: Label,
+    claimed: list[str],
+    present: tuple[str, ...],
+    names: Names,
+    ownership: Ownership,
+    scope_of: Callable[[str], str],
 ) -> AppliedLabel:
     result = AppliedLabel(**{each.name: getattr(label, each.name) for each in fields(Label)})
     # An account may also set labels that are none of difflore's business.
@@ -85,9 +92,14 @@ def _plan(
     theirs = [name for name in present if name not in own]
     wanted = _category_labels(result, names, own, theirs)
     for learned in label.labels:
-        if not (name := names.of_learned(learned)):
+        if learned in claimed:  # anyone can write a title, and a label such as "safe to test" grants rights
+            result.notes.append(f"the scope '{learned}' is not a learned label that is on")
+        elif not (name := names.of_learned(learned)):
             result.notes.append(f"the repository has no label '{learned}'")
-        elif not (names.category_of(name) and any(map(names.declares_kind, theirs))):
+        elif names.category_of(name):  # these have a threshold and settings of their own
+            if name not in (*wanted, *present):
+                result.notes.append(f"'{name}' is a category's label, so being learned does not set it")
+        elif name in own or not (names.declares_kind(name) and any(map(names.declares_kind, theirs))):
             wanted.append(name)
     # On some forges, a label pushes out the others of its scope.
     taken = {scope_of(name): name for name in present if name in theirs or name in wanted}

@@ -32,6 +32,10 @@ class OwnLabels:
         predicted = (names[each] for each in (-scores[0]).argsort(kind="stable") if chosen[each])
         return list(dict.fromkeys([*declared, *(name for name in predicted if name in self.on)]))
 
+    def only_claimed(self, title: str) -> list[str]:
+        """Return the labels that rest on the author's word alone: scopes that are new, or off."""
+        return [name for name in self._declared(title) if name not in self.on]
+
     def _declared(self, title: str) -> list[str]:
         scopes, names = list(dict.fromkeys(split_scopes(title)[0])), self.labeller.names
         if self.source == "scopes":  # "Note: ..." looks like a scope, so without a type only a known one counts
