@@ -1,14 +1,18 @@
 """Release notes with the titles, labels and authors that a forge has."""
 
 # ruff: noqa: F401, F811 (fixtures)
+import subprocess
+import sys
 import time
 
 import pytest
-from fake_forges import bitbucket, forge, github, labelled
+from fake_forges import bitbucket, forge, github, isolate, labelled
 from notes_project import project
 
 from difflore.errors import DiffloreError
+from difflore.sources.git import Repository
 from difflore.tasks.notes import pulls
+from difflore.tasks.notes.links import Links, web_url
 
 # A fake pull request is opened as many hours into 2024 as its number; the project's commits are at hour 12,831.
 N = 12_800
@@ -63,6 +67,7 @@ def test_rebased_commits_become_their_pull_request(project, forge):
     assert listed(release) == [(N, "Export carts"), (None, "Round prices"), (N + 1, "Keep coupons")]
     assert [(each.reason, each.number) for each in release.omitted] == [("fix-up", N)] * 2
     assert not release.warnings
+    assert not any("diff" in each.path + each.headers["accept"] for each in forge.requests)
 
 
 def test_a_rebased_release_branch_keeps_its_changes(project, github):
@@ -168,3 +173,30 @@ def test_without_a_remote_the_changelog_is_left_alone(project, cli):
     result = cli("notes", "-C", project.path, "--forge", "--prepend", "CHANGELOG.md")
     assert (result.code, "has no remote" in result.err) == (3, True)
     assert not (project.path / "CHANGELOG.md").exists()
+
+
+@pytest.mark.parametrize(
+    ("variables", "remote", "link"),
+    [
+        (
+            {"CI_SERVER_URL": "https://git.example.com"},
+            "https://ci:secret@git.example.com/a/b/c.git",
+            "[!1](https://git.example.com/a/b/c/-/merge_requests/1)",
+        ),
+        ({"GITEA_HOST": "http://tea:3000/git"}, "git@tea:a/b.git", "[#1](http://tea:3000/git/a/b/pulls/1)"),
+        ({}, "ssh://git@altssh.gitlab.com:443/a/b.git", "[!1](https://gitlab.com/a/b/-/merge_requests/1)"),
+        ({}, "https://example.com/git/a/b.git", "[#1](https://example.com/git/a/b/pull/1)"),
+        ({"GH_HOST": "not a host"}, "git@github.com:a/b.git", "[#1](https://github.com/a/b/pull/1)"),
+        ({}, "github-work:a/b.git", "#1"),
+    ],
+)
+def test_links_lead_to_the_server_that_the_environment_names(repo, monkeypatch, tmp_path, variables, remote, link):
+    isolate(monkeypatch, tmp_path, variables)
+    repo.git("remote", "add", "origin", remote)
+    assert Links(web_url(Repository(repo.path))).pull(1) == link
+
+
+def test_notes_alone_load_no_http_client():
+    subprocess.run(
+        [sys.executable, "-c", "import sys, difflore.cli.notes; sys.exit('httpx' in sys.modules)"], check=True
+    )

@@ -1,12 +1,8 @@
 """Pull requests on GitHub, GitLab, Bitbucket Cloud and Gitea, behind one interface: `Forge`."""
 
-from difflore.sources.forges.addresses import Address, locate
-from difflore.sources.forges.bitbucket import Bitbucket
+from difflore.sources.forges.addresses import Address, locate, remote_of
 from difflore.sources.forges.errors import ForgeError, RateLimitError, ReadOnlyError
 from difflore.sources.forges.forge import Forge, Issue, Pull, State
-from difflore.sources.forges.gitea import Gitea
-from difflore.sources.forges.github import GitHub
-from difflore.sources.forges.gitlab import GitLab
 from difflore.sources.git import Repository
 
 __all__ = [
@@ -22,8 +18,6 @@ __all__ = [
     "open_pull",
 ]
 
-_FORGES: dict[str, type[Forge]] = {"github": GitHub, "gitlab": GitLab, "bitbucket": Bitbucket, "gitea": Gitea}
-
 
 def open_forge(url: str) -> Forge:
     """Return the repository that a web address or a git remote names. Nothing is fetched yet."""
@@ -38,11 +32,17 @@ def open_pull(url: str) -> tuple[Forge, int]:
 
 def forge_of(repo: Repository) -> Forge:
     """Return the repository behind a clone's `upstream`, `origin` or else first remote."""
-    names = sorted(repo.run("remote").split(), key=lambda name: (name != "upstream", name != "origin"))
-    if not names:
+    if not (remote := remote_of(repo)):
         raise ForgeError("this repository has no remote, so its forge is unknown")
-    return open_forge(repo.run("remote", "get-url", "--", names[0]))
+    return open_forge(remote)
 
 
 def _forge(address: Address) -> Forge:
-    return _FORGES[address.site.kind](address.site, address.path)
+    """These imports bring the HTTP client, which reading an address does not need."""
+    from difflore.sources.forges.bitbucket import Bitbucket
+    from difflore.sources.forges.gitea import Gitea
+    from difflore.sources.forges.github import GitHub
+    from difflore.sources.forges.gitlab import GitLab
+
+    kinds: dict[str, type[Forge]] = {"github": GitHub, "gitlab": GitLab, "bitbucket": Bitbucket, "gitea": Gitea}
+    return kinds[address.site.kind](address.site, address.path)

@@ -12,7 +12,7 @@ from typing import Any
 
 import httpx
 
-from difflore.sources.forges.errors import ForgeError, RateLimitError, ReadOnlyError
+from difflore.sources.forges.errors import ForgeError, RateLimitError, ReadOnlyError, TooLargeError
 from difflore.sources.forges.sites import Site
 
 MAX_REPLY_BYTES = 32 * 2**20
@@ -28,10 +28,6 @@ _PASSING = (500, 502, 503, 504)
 _MAYBE_MADE = "; the change may have been made, and running again is safe"
 
 Query = Mapping[str, Any]
-
-
-class TooLargeError(ForgeError):
-    """A reply passed the limit of size."""
 
 
 @dataclass(frozen=True, slots=True)

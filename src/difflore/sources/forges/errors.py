@@ -21,3 +21,7 @@ class RateLimitError(ForgeError):
 
 class ReadOnlyError(ForgeError):
     """There is no token, or it may not make this change."""
+
+
+class TooLargeError(ForgeError):
+    """A reply passed the limit of size."""

@@ -10,8 +10,7 @@ from typing import Any, ClassVar, Literal, Self
 
 from difflore.change import Change
 from difflore.diffs.patch import Diff, parse_diff
-from difflore.sources.forges.client import Client, TooLargeError
-from difflore.sources.forges.errors import ForgeError
+from difflore.sources.forges.errors import ForgeError, TooLargeError
 from difflore.sources.forges.sites import Site
 from difflore.sources.git import Commit
 from difflore.sources.history import MAX_COMMITS_KEPT
@@ -70,6 +69,8 @@ class Forge(ABC):
     _HEADERS: ClassVar[dict[str, str]] = {}
 
     def __init__(self, site: Site, path: str) -> None:
+        from difflore.sources.forges.client import Client
+
         self.site, self.path, self.url = site, path, f"{site.web}/{path}"
         self._client = Client(site, self._HEADERS)
 
@@ -113,7 +114,7 @@ class Forge(ABC):
             id=pull.url,
             title=pull.title,
             body=pull.body.strip(),
-            commits=tuple(commit.message for commit in commits if len(commit.parents) < 2)[:MAX_COMMITS_KEPT],
+            commits=_messages(commits)[:MAX_COMMITS_KEPT],
             files=diff.files,
             kind="pull",
             number=pull.number,
@@ -123,6 +124,11 @@ class Forge(ABC):
             commit_ids=tuple(commit.id for commit in commits),
             incomplete=diff.problems + gaps,
         )
+
+    def messages(self, pull: Pull) -> tuple[str, ...]:
+        """The messages of its commits, oldest first and without merges. No diff is fetched."""
+        with self._reading():
+            return _messages(self._commits(pull)[0])
 
     def issues(self, pull: Pull) -> list[Issue]:
         """The issues of this repository that the pull request closes."""
@@ -215,6 +221,10 @@ class EditableForge(Forge):
 
     @abstractmethod
     def _account(self) -> str: ...
+
+
+def _messages(commits: Iterable[Commit]) -> tuple[str, ...]:
+    return tuple(commit.message for commit in commits if len(commit.parents) < 2)
 
 
 def text(item: Any, *keys: str) -> str:

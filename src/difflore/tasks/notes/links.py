@@ -1,18 +1,16 @@
 """Addresses on the forge that a repository's remote points to. Nothing is fetched."""
 
-import re
 from dataclasses import dataclass
+from functools import lru_cache
 from urllib.parse import quote
 
+from difflore.sources.forges.addresses import home_page, remote_of
 from difflore.sources.git import Repository
 
-_REMOTE = re.compile(
-    r"(?:(?P<scheme>https?|ssh|git|git\+ssh)://(?:[^/]*@)?(?P<host>[\w.-]+)(?P<port>:\d+)?/|(?:[^/@]+@)?(?P<scp>[\w-]+\.[\w.-]+):/?)"
-    r"(?P<path>[\w.~%-]+(?:/[\w.~%-]+?)+)(?:\.git)?/?"
-)
-# Paths to a pull request, an issue, a commit and a comparison. Gitea and Forgejo accept GitHub's.
+# Paths to a pull request, an issue, a commit and a comparison.
 _GITHUB = ("pull/{}", "issues/{}", "commit/{}", "compare/{0}...{1}")
 _PATHS = {
+    "gitea": ("pulls/{}", *_GITHUB[1:]),
     "gitlab": ("-/merge_requests/{}", "-/issues/{}", "-/commit/{}", "-/compare/{0}...{1}"),
     "bitbucket": ("pull-requests/{}", "issues/{}", "commits/{}", "branches/compare/{1}%0D{0}"),
 }
@@ -20,13 +18,8 @@ _PATHS = {
 
 def web_url(repo: Repository) -> str | None:
     """The web address of `upstream`, `origin` or else the first remote, without any credentials."""
-    names = sorted(repo.run("remote").split(), key=lambda name: (name != "upstream", name != "origin"))
-    match = _REMOTE.fullmatch(repo.ask("remote", "get-url", "--", names[0]) or "") if names else None
-    if not match:
-        return None
-    if match["scheme"] in ("http", "https"):
-        return f"{match['scheme']}://{match['host']}{match['port'] or ''}/{match['path']}"
-    return f"https://{(match['host'] or match['scp']).removeprefix('ssh.')}/{match['path']}"
+    page = home_page(remote_of(repo))
+    return page[0] if page else None
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +29,7 @@ class Links:
     url: str | None
 
     def pull(self, number: int) -> str:
-        return self._link(f"{'!' if self._forge == 'gitlab' else '#'}{number}", 0, str(number))
+        return self._link(f"{'!' if _kind(self.url) == 'gitlab' else '#'}{number}", 0, str(number))
 
     def issue(self, number: int) -> str:
         return self._link(f"#{number}", 1, str(number))
@@ -47,13 +40,14 @@ class Links:
     def comparison_url(self, old: str | None, new: str) -> str | None:
         return self._address(3, old, new) if self.url and old else None
 
-    @property
-    def _forge(self) -> str:
-        host = (self.url or "").partition("://")[2].partition("/")[0]
-        return next((name for name in _PATHS if name in host), "github")
-
     def _link(self, text: str, kind: int, part: str) -> str:
         return f"[{text}]({self._address(kind, part)})" if self.url else text
 
     def _address(self, kind: int, *parts: str) -> str:
-        return f"{self.url}/{_PATHS.get(self._forge, _GITHUB)[kind].format(*(quote(part) for part in parts))}"
+        return f"{self.url}/{_PATHS.get(_kind(self.url), _GITHUB)[kind].format(*(quote(part) for part in parts))}"
+
+
+@lru_cache(maxsize=8)  # asked for each link, and it reads the environment
+def _kind(url: str | None) -> str:
+    page = home_page(url or "")
+    return page[1] if page else ""

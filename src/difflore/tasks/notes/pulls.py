@@ -130,7 +130,7 @@ class _Finder:
 
         if last.change.commit_ids or last.change.number == pull.number or not (before(last) and self._may_ask()):
             return []
-        subjects = (split_message(message)[0] for message in reversed(self._forge.change(pull).commits))
+        subjects = (split_message(message)[0] for message in reversed(self._forge.messages(pull)))
         parts: list[Item] = []
         item: Item | None = last
         # `in` uses the subjects up, so each commit must come before the one found last.
