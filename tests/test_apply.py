@@ -1,6 +1,7 @@
 """Writing labels and descriptions to a forge."""
 
 # ruff: noqa: F401, F811 (fixtures)
+import json
 from dataclasses import replace
 from pathlib import Path
 
@@ -142,6 +143,21 @@ def test_a_title_cannot_pick_any_label(github, tmp_path):
     result = relabel(github, github.add(title="fix(billing, network, safe-to-test): tidy"), repo=clone)
     assert (result.labels, result.added) == (["billing", "network", "safe-to-test"], ["bug", "network"])
     assert all("not a learned label that is on" in note for note in result.notes)
+
+
+@pytest.mark.parametrize(("wrong_every", "added"), [(1000, ["bug", "billing"]), (5, ["bug"])])
+def test_a_predicted_label_is_set_only_if_it_is_nearly_always_right(github, tmp_path, wrong_every, added):
+    rows = (
+        {"title": f"Adjust the {word}", "labels": [] if n % wrong_every == 1 else [area]}
+        for n in range(100)
+        for area, word in AREAS
+    )
+    clone = import_history(tmp_path / "clone", [("Start", "a.py", "a = 1")]).path
+    (clone / "examples.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    learn("examples.jsonl", repo=clone)
+    github.labels += ["billing"]
+    result = relabel(github, github.add(title=f"fix: adjust the {dict(AREAS)['billing']}"), repo=clone)
+    assert (result.labels, result.added) == (["billing"], added)
 
 
 def test_a_learned_label_does_not_get_round_the_rules_for_categories(github, monkeypatch, tmp_path):

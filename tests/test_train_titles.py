@@ -66,7 +66,7 @@ def test_a_ranker_is_fitted_from_squashed_pull_requests(tmp_path):
     [
         (RECIPE, "data", "give --clones"),
         (f"{RECIPE}limit = 5", "clones", "unknown setting 'data.limit'"),
-        (RECIPE.replace("titles", "title"), "clones", "one of classifier, embedder, titles, writer"),
+        (RECIPE.replace("titles", "title"), "clones", "one of classifier, embedder, .*titles"),
     ],
 )
 def test_wrong_recipes(tmp_path, recipe, source, problem):

@@ -41,5 +41,9 @@ def run(args: argparse.Namespace) -> None:
 
 def _row(score: LabelScore) -> list[output.Cell]:
     shares = ("n/a" if share is None else f"{share:.0%}" for share in (score.precision, score.recall))
-    state = (f"on: {score.reason}", "green") if score.on else (f"off: {score.reason}", "dim")
+    state = (
+        (f"{'on, applied' if score.apply else 'on'}: {score.reason}", "green")
+        if score.on
+        else (f"off: {score.reason}", "dim")
+    )
     return [score.label, str(score.examples), str(score.tested), *shares, state]

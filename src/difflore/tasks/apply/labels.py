@@ -67,8 +67,8 @@ def applied_labels(
         # Read last, so that what a person did while the model ran is seen.
         present = forge.pull(pull.number).labels
         ownership = Ownership(pull.url, forge.label_events(pull.number), forge.account() if sync else "")
-        claimed = learned.only_claimed(pull.title) if learned else []
-        result = _plan(label, claimed, present, names[forge.url], ownership, forge.exclusive_scope)
+        held_back = learned.held_back(pull.title) if learned else {}
+        result = _plan(label, held_back, present, names[forge.url], ownership, forge.exclusive_scope)
         if not dry_run and (result.added or result.removed):
             forge.relabel(pull.number, result.added, result.removed)
             try:
@@ -80,7 +80,7 @@ def applied_labels(
 
 def _plan(
     label: Label,
-    claimed: list[str],
+    held_back: dict[str, str],
     present: tuple[str, ...],
     names: Names,
     ownership: Ownership,
@@ -92,8 +92,8 @@ def _plan(
     theirs = [name for name in present if name not in own]
     wanted = _category_labels(result, names, own, theirs)
     for learned in label.labels:
-        if learned in claimed:  # anyone can write a title, and a label such as "safe to test" grants rights
-            result.notes.append(f"the scope '{learned}' is not a learned label that is on")
+        if learned in held_back:
+            result.notes.append(held_back[learned])
         elif not (name := names.of_learned(learned)):
             result.notes.append(f"the repository has no label '{learned}'")
         elif names.category_of(name):  # these have a threshold and settings of their own

@@ -13,6 +13,8 @@ MIN_PRECISION = 0.5
 MIN_KAPPA = 0.4
 MIN_HITS = 2
 ENOUGH_CASES = 15
+APPLY_PRECISION = 0.95
+APPLY_HITS = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +23,7 @@ class LabelScore:
 
     `precision` and `recall` are on that fifth, from a fit on the rest; None where there is nothing to count.
     `reason` is the record on which a label is on or off; for a rare label it reaches back past that fifth.
+    `apply` says whether that record is good enough for a prediction to be set on a forge.
     """
 
     label: str
@@ -30,6 +33,7 @@ class LabelScore:
     precision: float | None
     recall: float | None
     reason: str
+    apply: bool
 
 
 def fit_and_judge(inputs: Sequence[Input], truth: Marks, names: list[str]) -> tuple[Labeller, list[LabelScore]]:
@@ -47,7 +51,8 @@ def fit_and_judge(inputs: Sequence[Input], truth: Marks, names: list[str]) -> tu
         start = min(split, int(np.flatnonzero(true | judged)[-ENOUGH_CASES:][0]))
         on, reason = _verdict(true[start:], judged[start:])
         precision, recall = _share(new_true[new_given]), _share(new_given[new_true])
-        scores.append(LabelScore(name, on, int(true.sum()), int(new_true.sum()), precision, recall, reason))
+        apply = on and bool((true & judged)[start:].sum() >= max(APPLY_HITS, APPLY_PRECISION * judged[start:].sum()))
+        scores.append(LabelScore(name, on, int(true.sum()), int(new_true.sum()), precision, recall, reason, apply))
     return labeller, scores
 
 

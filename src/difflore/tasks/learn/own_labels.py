@@ -14,11 +14,15 @@ Source = Literal["scopes", "file", "pulls"]
 
 @dataclass(frozen=True, slots=True)
 class OwnLabels:
-    """Labels that are not `on` are never predicted. They stay as rivals, so that their changes get no other label."""
+    """Labels that are not `on` are never predicted. They stay as rivals, so that their changes get no other label.
+
+    `applied` are right so often that a prediction of them may be set on a forge.
+    """
 
     source: Source
     labeller: Labeller
     on: frozenset[str]
+    applied: frozenset[str]
 
     def labels_of(self, change: Change, *, ignore_scope: bool = False) -> list[str]:
         """Return the labels that the author's scopes name, then the predicted ones, best first."""
@@ -32,9 +36,15 @@ class OwnLabels:
         predicted = (names[each] for each in (-scores[0]).argsort(kind="stable") if chosen[each])
         return list(dict.fromkeys([*declared, *(name for name in predicted if name in self.on)]))
 
-    def only_claimed(self, title: str) -> list[str]:
-        """Return the labels that rest on the author's word alone: scopes that are new, or off."""
-        return [name for name in self._declared(title) if name not in self.on]
+    def held_back(self, title: str) -> dict[str, str]:
+        """Return the labels that must not be set on a forge for a change with this title, each with the reason."""
+        declared = self._declared(title)
+        unsure = self.on - self.applied - {*declared}
+        # Anyone can write a title, and a label such as "safe to test" grants rights.
+        claimed = {*declared} - self.on
+        return {name: f"the learned label '{name}' is not right often enough to be set" for name in unsure} | {
+            name: f"the scope '{name}' is not a learned label that is on" for name in claimed
+        }
 
     def _declared(self, title: str) -> list[str]:
         scopes, names = list(dict.fromkeys(split_scopes(title)[0])), self.labeller.names

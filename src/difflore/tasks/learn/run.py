@@ -85,7 +85,7 @@ def _learn(repository: Repository, kind: Source, place: str, examples: Examples,
     truth = np.array([[_folded(name) in labels for name in names] for labels in folded])
     labeller, scores = fit_and_judge(inputs, truth, names)
     if on := frozenset(each.label for each in scores if each.on):
-        write_labels(path, OwnLabels(kind, labeller, on))
+        write_labels(path, OwnLabels(kind, labeller, on, frozenset(each.label for each in scores if each.apply)))
     scores.sort(key=lambda each: -each.examples)
     return Learned(kind, count, count // 5, scores, rare, incomplete, str(path) if on else None)
 

@@ -34,6 +34,7 @@ class _Entry:
 
     name: str
     on: bool
+    apply: bool
     floor: float
     companions: tuple[str, ...]
     weights: str
@@ -65,7 +66,7 @@ def write_labels(path: Path, own: OwnLabels) -> None:
         kept = zip(model.hashes[column != 0].tolist(), column[column != 0].tolist(), strict=True)
         weights = " ".join(f"{hash_:06x}{round(weight * 10**DECIMALS):+}" for hash_, weight in kept)
         companions = (other for other, rival in zip(model.names, rivals, strict=True) if not rival and other != name)
-        entries.append(_Entry(name, name in own.on, floor, tuple(companions), weights))
+        entries.append(_Entry(name, name in own.on, name in own.applied, floor, tuple(companions), weights))
     content = asdict(_File(FORMAT, INPUT_VERSION, own.source, tuple(entries)))
     write_text(path, json.dumps(content, indent=2, ensure_ascii=False) + "\n")
 
@@ -83,7 +84,8 @@ def read_labels(path: Path) -> OwnLabels:
         weights[np.searchsorted(hashes, list(column)), index] = list(column.values())
     rivals = np.array([[name != each.name and name not in each.companions for name in names] for each in file.labels])
     labeller = Labeller(names, hashes, weights / 10**DECIMALS, rivals, [each.floor for each in file.labels])
-    return OwnLabels(file.source, labeller, frozenset(each.name for each in file.labels if each.on))
+    on = frozenset(each.name for each in file.labels if each.on)
+    return OwnLabels(file.source, labeller, on, on & {each.name for each in file.labels if each.apply})
 
 
 def _parse(path: Path) -> _File:
