@@ -79,7 +79,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("clones", nargs="+")
     parser.add_argument("--master", default="local[*]")
-    parser.add_argument("--commits", type=int, default=250, help="of each clone, at the smaller size")
+    parser.add_argument("--commits", type=int, default=125, help="of each clone, at the smaller size")
     parser.add_argument("--pulls", type=int, default=30_000, help="in the smaller dump")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory(dir=".") as name:  # a cluster's workers must see it

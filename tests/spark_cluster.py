@@ -11,6 +11,7 @@ import signal
 import socket
 import subprocess
 import time
+import venv
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -205,6 +206,15 @@ def test_without_filters_every_merged_pull_request_is_listed(tmp_path):
     del dumps.tables["users"], dumps.tables["pull_request_comments"]
     list_ghtorrent(dumps.write(tmp_path / "dumps"), output=tmp_path / "lists", spark="local", dev_share=1)
     assert listed(tmp_path / "lists/pulls") == [("https://github.com/Old/Alone", n, "dev", None) for n in (1, 2)]
+
+
+def test_a_worker_without_difflore(repo, tmp_path, monkeypatch):
+    bare = tmp_path / "bare"
+    venv.create(bare, symlinks=True)
+    monkeypatch.setenv("PYSPARK_PYTHON", str(bare / "bin/python"))
+    monkeypatch.delenv("PYTHONPATH", raising=False)
+    with pytest.raises(DiffloreError, match="a worker's Python lacks difflore"):
+        difflore.mine(repo.path, output=tmp_path / "data", spark="local")
 
 
 def test_mistakes_are_named_before_spark_starts(tmp_path, cli):

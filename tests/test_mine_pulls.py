@@ -173,9 +173,10 @@ def test_limit_numbers_and_lists(github, collect, tmp_path):
     (tmp_path / "list.csv").write_text(f"repo,number\n{rows}")
     assert collect(repositories=tmp_path / "list.csv").failures == {}
     assert numbers(tmp_path) == sorted(fetched(github)) == [1, 3, 4, 8, 9]
-    (tmp_path / "list.csv").write_text(f"repo,number\n{github.repo_url},seven\n")
-    with pytest.raises(DiffloreError, match="line 2: 'seven' is not a pull request's number"):
-        collect(repositories=tmp_path / "list.csv")
+    for row, problem in [(f"{github.repo_url},seven", "'seven' is not a"), ("acme/shop,7", "give the URL of")]:
+        (tmp_path / "list.csv").write_text(f"repo,number\n{row}\n")
+        with pytest.raises(DiffloreError, match=f"line 2: .*{problem}"):
+            collect(repositories=tmp_path / "list.csv")
 
 
 def test_a_repository_that_is_gone_costs_few_requests(github, collect, tmp_path):

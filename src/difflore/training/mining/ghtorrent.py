@@ -28,6 +28,10 @@ _COLUMNS = {
 # Free text holds line breaks, so these files are each read by one task. The larger ones are split.
 _WITH_TEXT = ("users", "projects", "pull_request_comments")
 _REVIEW_TABLES = ("users", "pull_request_comments")
+_SESSION = {
+    "spark.sql.session.timeZone": "UTC",
+    "spark.sql.optimizer.canChangeCachedPlanOutputPartitioning": "true",  # else each step is 200 tasks, however small
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +49,7 @@ def list_dumps(
     if output.exists() and any(output.iterdir()):
         raise DiffloreError(f"{output} is not empty; write the lists into a new folder")
     with open_spark(master, progress) as context:
-        spark = SparkSession(context, options={"spark.sql.session.timeZone": "UTC"})
+        spark = SparkSession(context, options=_SESSION)
         spark.udf.register("is_bot", _is_bot, "boolean")
         for table in _COLUMNS:
             _read(spark, table, paths.get(table)).createOrReplaceTempView(table)

@@ -72,6 +72,8 @@ def _read_list(path: StrPath, clones: Path) -> list[Origin]:
             whole = not picked
         elif not (whole := not row.text("sha").strip()):
             ids.setdefault(origin, {})[commit_id(row)] = None
+        elif _number(row):
+            raise row.error(f"to collect a pull request by its number, give the URL of {origin.name} as 'repo'")
         found[origin] = whole or found.get(origin, False)
     origins = [origin for origin, whole in found.items() if whole]
     origins += [ListedCommits(clone.name, clone.path, clone.split, clone.head, (*own,)) for clone, own in ids.items()]

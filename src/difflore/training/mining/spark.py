@@ -89,4 +89,8 @@ def _call(driver: str, function: Callable[[T], R], item: T) -> R:
 def _reason(error: Exception) -> str:
     """The innermost cause in a stack trace of Java's or Python's."""
     text = str(error).strip()
+    if "stopped SparkContext" in text:
+        return "the master does not answer, or has dropped this run"
+    if "ModuleNotFoundError" in text:
+        return "a worker's Python lacks difflore's 'spark' extra; install it there, or set PYSPARK_PYTHON"
     return [text.partition("\n")[0], *_CAUSE.findall(text)][-1][:400]
