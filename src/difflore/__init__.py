@@ -40,45 +40,47 @@ if TYPE_CHECKING:
     from difflore.tasks.search import Hit as Hit
     from difflore.tasks.search import search as search
     from difflore.training.evaluate import evaluate as evaluate
+    from difflore.training.mine import list_ghtorrent as list_ghtorrent
     from difflore.training.mine import mine as mine
     from difflore.training.train import train as train
     from difflore.web.server import serve as serve
 
 _HOMES = {
-    "serve": "web.server",
-    "LabelScore": "tasks.learn.judge",
-    "Learned": "tasks.learn.run",
-    "learn": "tasks.learn.run",
     "AppliedDescription": "tasks.apply.descriptions",
     "AppliedLabel": "tasks.apply.labels",
-    "ForgeError": "sources.forges",
-    "RateLimitError": "sources.forges",
-    "ReadOnlyError": "sources.forges",
-    "apply_description": "tasks.apply.descriptions",
-    "apply_label": "tasks.apply.labels",
     "Change": "change",
     "Description": "tasks.describe",
     "DiffloreError": "errors",
     "Finding": "tasks.docs.finding",
+    "ForgeError": "sources.forges",
     "Hit": "tasks.search",
     "LLM": "models.llm",
     "Label": "tasks.label",
+    "LabelScore": "tasks.learn.judge",
+    "Learned": "tasks.learn.run",
     "Message": "tasks.message",
+    "RateLimitError": "sources.forges",
+    "ReadOnlyError": "sources.forges",
     "Records": "sources.targets",
     "Release": "tasks.notes.release",
     "STAGED": "sources.targets",
+    "apply_description": "tasks.apply.descriptions",
+    "apply_label": "tasks.apply.labels",
+    "bumped_version": "tasks.notes",
     "describe": "tasks.describe",
     "docs": "tasks.docs.check",
-    "bumped_version": "tasks.notes",
     "evaluate": "training.evaluate",
     "install_hook": "tasks.hook",
     "label": "tasks.label",
+    "learn": "tasks.learn.run",
+    "list_ghtorrent": "training.mine",
     "message": "tasks.message",
     "mine": "training.mine",
     "notes": "tasks.notes",
     "prepend_notes": "tasks.notes.publish",
     "render_notes": "tasks.notes.publish",
     "search": "tasks.search",
+    "serve": "web.server",
     "train": "training.train",
     "uninstall_hook": "tasks.hook",
 }

@@ -23,7 +23,7 @@ COMMANDS = {
     "search": "find commits and pull requests in plain language",
     "learn": "fit a repository's own labels",
     "serve": "review and annotate in the browser, and serve an HTTP API",
-    "mine": "turn clones into a Parquet data set",
+    "mine": "turn clones and pull requests into a Parquet data set",
     "train": "train a model from a recipe",
     "evaluate": "score a model on a labelled set",
 }
