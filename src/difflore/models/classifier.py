@@ -75,11 +75,7 @@ def load_classifier(path: StrPath | None = None) -> Classifier:
     """The classifier in a bundle's folder, or the shipped one: loaded once, until the bundle is replaced."""
     manifest = None if path is None else read_manifest(Path(path))
     with _LOADING:
-        return _loaded(path and Path(path).absolute(), repr(manifest))
-
-
-def shipped_classifier() -> Classifier:
-    return load_classifier()
+        return _loaded(None if path is None else Path(path).absolute(), repr(manifest))
 
 
 @lru_cache(maxsize=2)

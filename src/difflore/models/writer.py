@@ -97,7 +97,7 @@ class Writer:
         return Attention(source, read, target, written.offsets[: len(weights)], weights)
 
     def _pieces(self, source: WriterInput) -> list[str]:
-        return [self._tokenizer.id_to_token(id_) for id_ in self._tokenizer.encode(source.text).ids]
+        return [str(self._tokenizer.id_to_token(id_)) for id_ in self._tokenizer.encode(source.text).ids]
 
 
 @lru_cache(maxsize=2)

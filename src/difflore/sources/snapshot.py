@@ -39,6 +39,6 @@ def _read_batch(repo: Repository, ids: Iterable[str]) -> Iterator[tuple[str, str
             if header[1] != "blob":
                 yield header[0], None
                 continue
-            data = output.buffer.read(int(header[2]) + 1)[:-1]
+            data = bytes(output.buffer.read(int(header[2]) + 1))[:-1]
             text = decode(data, "replace") if len(data) <= MAX_BLOB_BYTES else ""
             yield header[0], "" if "\0" in text else text.replace("\r\n", "\n").replace("\r", "\n")

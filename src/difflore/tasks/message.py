@@ -103,9 +103,9 @@ class Drafter:
     def _draft(self, change: Change, pool: ThreadPoolExecutor) -> Message:
         # Git reads the history while the engine is imported; then the classifier loads while the writer does.
         learning = pool.submit(self._style, change)
-        from difflore.models.classifier import shipped_classifier
+        from difflore.models.classifier import load_classifier
 
-        loading = None if self._declared else pool.submit(shipped_classifier)
+        loading = None if self._declared else pool.submit(load_classifier)
         account, style = account_of(change.files), learning.result()
         asked, trouble = self._llm_writer.draft(account, style, n=self._n, hint=self._hint)
         draft = asked or self._write(account, style.room("fix"))

@@ -17,7 +17,7 @@ def best_epoch(curve: Curve) -> int:
 
 
 def read_curves(bundles: Iterable[Path]) -> dict[str, Curve]:
-    curves = {}
+    curves: dict[str, Curve] = {}
     folders = [bundle.resolve() for bundle in bundles]
     alike = len({folder.name for folder in folders}) < len(folders)
     for folder in folders:

@@ -71,9 +71,7 @@ class Run(Generic[R]):
         for index, stage in enumerate(self.recipe.stages):
             rng = random.Random(self.recipe.seed + index)
             epochs = [samples(index, rng) for _ in range(stage.epochs)]
-            digest.update(repr((stage.epochs, stage.learning_rate, stage.batch, stage.relative)).encode())
-            if (options := (stage.optimizer, stage.schedule, stage.dropout)) != ("adamw", "linear", None):
-                digest.update(repr(options).encode())
+            digest.update(repr(stage).encode())
             for sample in epochs[0]:
                 digest.update(repr((sample.ids, sample.target, round(sample.weight, 2))).encode())
             checkpoint = self.work / f"{self.recipe.task}-stage{index + 1}-{digest.hexdigest()[:10]}.pt"

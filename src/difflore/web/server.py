@@ -106,10 +106,10 @@ def _checked(source: "str | Records | Source", repo: Path) -> "str | Source":
 
 
 def _load_models() -> None:
-    from difflore.models.classifier import shipped_classifier
+    from difflore.models.classifier import load_classifier
     from difflore.models.embedder import shipped_embedder
     from difflore.models.writer import load_writer
 
-    shipped_classifier()
+    load_classifier()
     shipped_embedder()
     load_writer(None)

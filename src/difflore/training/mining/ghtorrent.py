@@ -82,8 +82,8 @@ def _read(spark: SparkSession, table: str, path: Path | None) -> DataFrame:
     if path is None:
         return spark.createDataFrame([], schema)
     literal = re.sub(r"[\\\[\]{}*?]", r"\\\g<0>", str(path))  # Spark takes paths for patterns
-    options = {"escape": "\\", "nullValue": r"\N", "lineSep": "\n", "multiLine": table in _WITH_TEXT}
-    return spark.read.schema(schema).options(**options).csv(f"file://{literal}")
+    reader = spark.read.options(escape="\\", nullValue=r"\N", lineSep="\n", multiLine=table in _WITH_TEXT)
+    return reader.schema(schema).csv(f"file://{literal}")
 
 
 def _is_bot(login: str | None) -> bool:

@@ -49,7 +49,11 @@ def to_example(
     issues: tuple[dataset.LinkedIssue, ...] = (),
 ) -> dataset.Example:
     prefix = parse_prefix(change.title)
-    types = {"file": label and label.type, "author": prefix and prefix.type, "forge": type_of_labels(labels)}
+    types = {
+        "file": label.type if label else None,
+        "author": prefix.type if prefix else None,
+        "forge": type_of_labels(labels),
+    }
     source, type_ = next(((source, type_) for source, type_ in types.items() if type_), (None, None))
     return dataset.Example(
         change,

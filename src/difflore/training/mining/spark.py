@@ -66,7 +66,7 @@ class Cluster:
 
         with ThreadPoolExecutor(self.jobs or MAX_BATCHES_AHEAD) as threads:
             try:
-                yield from in_order(partial(threads.submit, _run_job, self.context, function), items, ahead)
+                yield from in_order(lambda item: threads.submit(_run_job, self.context, function, item), items, ahead)
             finally:
                 self.context.cancelAllJobs()
 
