@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
+from typing import BinaryIO, cast
 
 from difflore.errors import GitError
 from difflore.files import decode
@@ -35,10 +36,11 @@ def read_blobs(repo: Repository, ids: Iterable[str]) -> Iterator[tuple[str, str 
 
 def _read_batch(repo: Repository, ids: Iterable[str]) -> Iterator[tuple[str, str | None]]:
     with repo.stream("cat-file", "--batch", "--buffer", feed=ids) as output:
-        while header := output.buffer.readline().decode().split():
+        raw = cast("BinaryIO", output.buffer)
+        while header := raw.readline().decode().split():
             if header[1] != "blob":
                 yield header[0], None
                 continue
-            data = bytes(output.buffer.read(int(header[2]) + 1))[:-1]
+            data = raw.read(int(header[2]) + 1)[:-1]
             text = decode(data, "replace") if len(data) <= MAX_BLOB_BYTES else ""
             yield header[0], "" if "\0" in text else text.replace("\r\n", "\n").replace("\r", "\n")
