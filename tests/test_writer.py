@@ -26,7 +26,7 @@ FETCH = "def fetch_page(url):\n    return get(url)\n"
         (("web.py", FETCH, FETCH.replace("url", "url, timeout", 1)), "add", ["timeout", "fetch_page"]),
         (("web.py", FETCH, f"{FETCH}\ndef parse_page(text):\n    return text\n"), "add", ["parse_page"]),
         (("web.py", f"{FETCH}\ndef parse_page(text):\n    return text\n", FETCH), "remove", ["parse_page"]),
-        (("README.md", "Run the instaler first.\n", "Run the installer first.\n"), "fix", ["README"]),
+        (("README.md", "Set the the path.\n", "Set the path.\n"), "fix", ["README"]),
     ],
 )
 def test_shipped_drafts(edit, start, names):
