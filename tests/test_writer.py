@@ -13,6 +13,8 @@ from transformers import T5Config, T5ForConditionalGeneration, T5Tokenizer
 import difflore
 from difflore.models.writer import Writer
 from difflore.tasks.subjects import draft_subjects
+from difflore.tasks.writing.checker import Checker
+from difflore.tasks.writing.plain import plain_subjects
 from difflore.training.evaluate_subjects import b_norm
 
 FETCH = "def fetch_page(url):\n    return get(url)\n"
@@ -96,3 +98,19 @@ def test_tokenised_diffs_are_read_as_diffs(tmp_path):
     (tmp_path / "set.jsonl").write_text(json.dumps({"diff": diff, "reference": "rename it"}))
     (result,) = difflore.evaluate(tmp_path / "set.jsonl")
     assert result.drafts[0].subject.startswith("rename fetch_page to load_page")
+
+
+def test_a_number_is_said_to_move_the_way_that_it_did():
+    checker = Checker(account(("a.js", "const maxDistance = 3;\n", "const maxDistance = 2;\n")), {"increas", "reduc"})
+    assert checker.objection("increase maxDistance")
+    assert checker.objection("reduce maxDistance") is None
+
+
+def test_an_export_is_no_change_of_signature():
+    edit = "a.js", "function paint(text) {\n}\n", "export function paint(text) {\n}\n"
+    assert next(plain_subjects(account(edit))) == "export paint"
+
+
+def test_a_draft_for_one_file_says_more_than_its_kind():
+    edit = "mean.py", "def mean(xs):\n    log(xs)\n    return xs\n", "def mean(xs):\n    # log(xs)\n    return xs\n"
+    assert draft_subjects(account(edit)) != ["update source files"]

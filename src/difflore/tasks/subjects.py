@@ -45,7 +45,9 @@ def ranked_subjects(account: Account, writer: Writer, hint: str = "") -> Iterato
         checker = Checker(account, writer.general_words, hint)
         proposals = [each for each in writer.propose(text, _BEAMS) if not checker.objection(each.text)]
         if writer.ranking:
-            proposals += writer.score(text, plain[:_PLAIN_RANKED])
+            # "update source files" is never false, and says less than the sentence before it, which names the file.
+            ranked = plain[:-1] if len(account.files) == 1 and len(plain) > 1 else plain
+            proposals += writer.score(text, ranked[:_PLAIN_RANKED])
             evidence = Evidence(account, plain)
             proposals.sort(key=lambda each: -worth(evidence.features(each), writer.ranking))
         yield from (each.text for each in proposals)

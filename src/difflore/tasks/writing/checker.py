@@ -41,6 +41,7 @@ _SWAPS = re.compile(
 _PREFERS = re.compile(rf"(\w+) (?P<new>.+?) instead of (?P<old>.+?)(?: (?:{_LINKS}) .*)?")
 _BUMPS = re.compile(rf"(bump|update|upgrade|downgrade|pin) (.*?) ?to ({VERSION.pattern})(?: .*)?")
 _PARAMETER = re.compile(r"(?:add|remove) .+ (?:parameters?|arguments?) (?:to|from) (\w+)")
+_WHOLE = re.compile(r"-?[0-9]{1,18}")
 _PLACE = re.compile(r".* in (\S+)")
 _NEXT_CLAUSE = re.compile(r",? and (?=(?:add|remove|drop|rename|use|bump|update|move|fix|replace) )")
 
@@ -172,12 +173,15 @@ class Checker:
         moved = "move" in kinds or any(file.status == "renamed" for file in files)
         documented = not roles.isdisjoint(("docs", "example", "changelog")) or any(each.new.comments for each in edits)
         function = match[1] if (match := _PARAMETER.fullmatch(clause)) else ""
+        steps = [int(fact.new) - int(fact.old) for fact in facts if all(map(_WHOLE.fullmatch, (fact.old, fact.new)))]
         promises = (
             (verb in ("move", "reorder", "sort"), moved or (verb == "move" and both_ways)),
             (verb == "extract", "define" in kinds and both_ways),
             (verb == "reformat", any(each.reformatted for each in edits) or kinds <= {"touch", "move"}),
             (verb == "document", documented),
             (verb == "deprecate", max(self._shift("deprecated deprecation obsolete")) > 0),
+            (verb == "increase", max(steps, default=1) > 0),
+            (verb in ("decrease", "reduce", "lower"), min(steps, default=-1) < 0),
             (verb == "revert", "revert" in self._seen),
             ("typo" in words, 3 * sum(map(_is_respelling, facts)) > 2 * len(facts)),
             ("exampl" in words, documented or "exampl" in self._seen or "comment" in self._seen),

@@ -109,6 +109,8 @@ def fact_sentence(entry: Entry) -> str | None:
             return f"rename {fact.old} to {fact.new}"
         case "signature" if not fact.old and (name := _parameter(entry, fact.new)):
             return f"add {name} parameter to {fact.subject}"
+        case "signature" if "export" in (fact.old, fact.new) and not (fact.old and fact.new):
+            return f"{'export' if fact.new else 'stop exporting'} {fact.subject}"
         case "signature":
             return f"change the signature of {fact.subject}"
         case "version" if entry.edits.role in ("build", "ci", "config") or fact.subject == "version":
