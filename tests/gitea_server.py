@@ -128,6 +128,11 @@ def test_a_pull_request_reads_as_its_branch_does(server):
         assert [each.title for each in forge.issues(forge.pull(number))] == ["No discounts"]
 
 
+def numbers(pulls):
+    """Other fields can change between two listings, as Gitea works off a merge in the background."""
+    return [pull.number for pull in pulls]
+
+
 def test_listing(server):
     merged, closed, *_ = (server.open(f"Step {step}")["number"] for step in range(5))
     server.call("POST", f"pulls/{merged}/merge", Do="squash")
@@ -135,10 +140,11 @@ def test_listing(server):
     with forge_of(Repository(server.clone.path)) as forge:
         pulls = list(forge.pulls())
         assert len(pulls) == server.count
-        assert [pull.number for pull in pulls] == sorted(pull.number for pull in pulls)
-        assert list(forge.pulls(newest_first=True)) == pulls[::-1]
-        assert list(forge.pulls(since=pulls[3].created)) == [pull for pull in pulls if pull.created >= pulls[3].created]
-        assert [pull.number for pull in forge.pulls("closed")] == [closed]
+        assert numbers(pulls) == sorted(numbers(pulls))
+        assert numbers(forge.pulls(newest_first=True)) == numbers(pulls)[::-1]
+        since = pulls[3].created
+        assert numbers(forge.pulls(since=since)) == numbers(pull for pull in pulls if pull.created >= since)
+        assert numbers(forge.pulls("closed")) == [closed]
         (landed,) = forge.pulls("merged")
         assert landed.merge_commit == server.call("GET", "branches/main")["commit"]["id"]
         assert forge.change(landed).commits == ("Step 0",)
