@@ -13,6 +13,7 @@ from fake_forges import DIFF, TOKEN, forge, github, gitlab, labelled
 
 import difflore
 from difflore import DiffloreError
+from difflore.sources.forges import Issue
 from difflore.sources.git import Repository
 from difflore.sources.targets import read_targets
 from difflore.training import dataset, workers
@@ -73,7 +74,7 @@ def test_labels_and_linked_issues(labelled, collect, tmp_path):
     rows = list(dataset.read_examples(tmp_path / "data"))
     assert (rows[0].labels, rows[0].issues) == (
         ("bug", "area: cart"),
-        (dataset.LinkedIssue(50, "Crash on an empty cart", "", ()),),
+        (Issue(50, "Crash on an empty cart", "", ()),),
     )
     types = [(row.type, row.label_source, row.bot) for row in rows]
     assert types == [("fix", "forge", False), ("docs", "author", False), (None, None, True)]

@@ -1,6 +1,7 @@
 """`difflore label`"""
 
 import argparse
+from functools import partial
 from itertools import tee
 
 from difflore.cli import output
@@ -35,15 +36,15 @@ def run(args: argparse.Namespace) -> None:
         raise UsageError("--sync-labels goes with --apply or --dry-run")
     repo = Repository()
     changes = read_targets(list(targets_of(args)) or ["HEAD"], repo)
+    labelled = partial(label_changes, repo=repo, ignore_prefix=args.ignore_prefix, model=args.model)
     if args.explain:
         from difflore.cli.explanation import print_explained
 
         changes, again = tee(changes)
-        labels = label_changes(changes, repo=repo, ignore_prefix=args.ignore_prefix, model=args.model)
-        print_explained(zip(labels, again, strict=True), args.model, as_json=args.json)
+        print_explained(zip(labelled(changes), again, strict=True), args.model, as_json=args.json)
         return
     rows, count = [], 0
-    for result in label_changes(changes, repo=repo, ignore_prefix=args.ignore_prefix, model=args.model):
+    for result in labelled(changes):
         count += 1
         output.warn_incomplete(result.id, result.incomplete)
         if args.json:

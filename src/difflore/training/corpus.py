@@ -1,6 +1,5 @@
 """The lists that name training data: repositories with their splits, and labels by commit id."""
 
-import re
 import zlib
 from collections.abc import Iterable
 from contextlib import suppress
@@ -11,12 +10,11 @@ from difflore.conventions import TYPE_OF_WORD, TYPES
 from difflore.errors import DiffloreError
 from difflore.files import StrPath, display_name
 from difflore.sources.tables import Row, read_rows
-from difflore.tasks.annotations.rows import settled
+from difflore.tasks.annotations.rows import COMMIT_ID, settled
 
 SPLITS = ("test", "dev", "train")
 
 _FLAGS = {"true": True, "yes": True, "false": False, "no": False, "": False}
-_WHOLE_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +38,11 @@ def name_clone(path: StrPath, dev_share: float) -> Clone:
     whole = Path(path).absolute()
     whole = whole.resolve() if whole.name == ".." else whole
     name = f"{whole.parent.name}/{whole.name}".removesuffix(".git").strip("/")
-    return Clone(name, whole, "dev" if zlib.crc32(name.encode()) / 2**32 < dev_share else "train")
+    return Clone(name, whole, split_of(name, dev_share))
+
+
+def split_of(name: str, dev_share: float) -> str:
+    return "dev" if zlib.crc32(name.encode()) / 2**32 < dev_share else "train"
 
 
 def find_clone(clones: Path, name: str) -> Path:
@@ -64,7 +66,7 @@ def read_repositories(path: StrPath, clones: Path) -> list[Clone]:
 
 def commit_id(row: Row) -> str:
     id_ = (row.text("sha").strip() or row.required("id" if "id" in row.fields else "sha")).lower()
-    if not _WHOLE_ID.fullmatch(id_):
+    if not COMMIT_ID.fullmatch(id_):
         raise row.error(f"'{id_}' is not a whole commit id")
     return id_
 

@@ -11,6 +11,7 @@ import pyarrow.parquet as pq
 from difflore.change import Change, FileDiff, Hunk
 from difflore.errors import DiffloreError
 from difflore.files import replacing
+from difflore.sources.forges import Issue
 
 FORMAT = b"1"
 _FORMAT_KEY = b"difflore.dataset"
@@ -33,14 +34,6 @@ SCHEMA = pa.schema(
 
 
 @dataclass(frozen=True, slots=True)
-class LinkedIssue:
-    number: int
-    title: str
-    body: str
-    labels: tuple[str, ...]
-
-
-@dataclass(frozen=True, slots=True)
 class Example:
     """A mined change. `label_source` says whether `type` is from a labels `file`, the `author` or the `forge`."""
 
@@ -53,7 +46,7 @@ class Example:
     label_source: str | None = None
     unsure: bool = False
     labels: tuple[str, ...] = ()
-    issues: tuple[LinkedIssue, ...] = ()
+    issues: tuple[Issue, ...] = ()
 
 
 def _columns(record: Any) -> dict[str, Any]:
@@ -95,7 +88,7 @@ def to_examples(table: pa.Table) -> Iterator[Example]:
         ]
         values = {field.name: row.pop(field.name) for field in fields(Change)}
         change = Change(**{name: tuple(v) if isinstance(v, list) else v for name, v in values.items()})  # type: ignore[arg-type]
-        issues = (LinkedIssue(**issue | {"labels": tuple(issue["labels"])}) for issue in row.pop("issues", None) or ())
+        issues = (Issue(**issue | {"labels": tuple(issue["labels"])}) for issue in row.pop("issues", None) or ())
         yield Example(change, **row | {"labels": tuple(row.get("labels") or ()), "issues": tuple(issues)})
 
 

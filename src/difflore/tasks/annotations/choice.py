@@ -64,6 +64,11 @@ class Choice:
     def corrects(self) -> bool:
         return self.mode == "correction" and self.action == "label"
 
+    @property
+    def key(self) -> tuple[str, str, bool]:
+        """A later choice with the same key replaces this one, so only another correction replaces a correction."""
+        return self.id, self.annotator, self.corrects
+
 
 @dataclass(frozen=True, slots=True)
 class Subject:
@@ -86,8 +91,7 @@ def verdicts(choices: Iterable[Choice]) -> dict[str, Choice]:
     """
     own: dict[tuple[str, str, bool], Choice] = {}
     for choice in choices:
-        key = choice.id, choice.annotator, choice.corrects
-        own.pop(key, None)
-        own[key] = choice
+        own.pop(choice.key, None)
+        own[choice.key] = choice
     labelled = (choice for choice in own.values() if choice.action == "label")
     return {choice.id: choice for choice in sorted(labelled, key=lambda choice: choice.corrects)}

@@ -90,7 +90,7 @@ def import_file(source: Source, path: StrPath, *, annotator: str | None = None, 
         choices.append(choice)
     if len(absent) == len(subjects):  # one commit may be on a branch that was not fetched, but not all
         raise _unknown(rows[0], choices[0].id)
-    last = {(each.id, each.annotator, each.corrects): each for each in sorted(choices, key=lambda each: each.time)}
+    last = {each.key: each for each in sorted(choices, key=lambda each: each.time)}
     # A sheet without the `mode` column says nothing against a correction.
     stated = (choice for choice, row in zip(choices, rows, strict=True) if row.text("mode").strip())
     plain = {each for each in stated if (each.id, each.annotator, True) not in last}

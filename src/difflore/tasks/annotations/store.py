@@ -49,16 +49,16 @@ class Store:
         with writing(self.path) as database:
             same = "id = ? AND annotator = ? AND time = ?"
             added = {each for each in plain if _withdraw(database, same, each.id, each.annotator, each.time)}
-            standing = {_key(each): each for each in _select(database, "1")}
+            standing = {each.key: each for each in _select(database, "1")}
             for choice in choices:
-                old = standing.get(_key(choice))
+                old = standing.get(choice.key)
                 if old and replace(choice, time=old.time) == old:
                     continue
                 if old and choice.time < old.time:
                     outdated += choice not in added
                     continue
                 _insert(database, choice, subjects.get(choice.id))
-                standing[_key(choice)] = choice
+                standing[choice.key] = choice
                 added.add(choice)
         return len(added), outdated
 
@@ -85,8 +85,8 @@ class Store:
         wanted = {name: value for name, value in (("annotator", annotator), ("id", id_)) if value is not None}
         with reading(self.path) as database:
             found = _select(database, " AND ".join(f"{name} = ?" for name in wanted) or "1", *wanted.values())
-        last = {_key(each): each for each in found}
-        return [each for each in found if last[_key(each)] is each]
+        last = {each.key: each for each in found}
+        return [each for each in found if last[each.key] is each]
 
     def corrections(self) -> dict[str, Choice]:
         """Return each corrected change's latest correction, whoever made it."""
@@ -115,11 +115,6 @@ class Store:
                 (revision, annotator),
             )
             return newest, {id_: None if undone else action for id_, action, undone in rows}
-
-
-def _key(choice: Choice) -> tuple[str, str, bool]:
-    """Only another correction replaces a correction."""
-    return choice.id, choice.annotator, choice.corrects
 
 
 def _select(database: sqlite3.Connection, condition: str, *values: str) -> list[Choice]:

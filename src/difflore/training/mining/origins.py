@@ -1,6 +1,5 @@
 """What to mine: clones, repositories on a forge, and tables that list either."""
 
-import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -11,7 +10,7 @@ from difflore.files import StrPath, display_name
 from difflore.sources.forges.addresses import locate
 from difflore.sources.tables import Row, read_rows
 from difflore.sources.targets import is_url
-from difflore.training.corpus import SPLITS, Clone, commit_id, find_clone, name_clone
+from difflore.training.corpus import SPLITS, Clone, commit_id, find_clone, name_clone, split_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +45,7 @@ def name_origin(place: StrPath, dev_share: float) -> Origin:
     if not _is_address(place):
         return name_clone(place, dev_share)
     remote = _remote(str(place), "train")
-    return replace(remote, split="dev") if zlib.crc32(remote.name.encode()) / 2**32 < dev_share else remote
+    return replace(remote, split=split_of(remote.name, dev_share))
 
 
 def read_lists(path: StrPath, clones: Path) -> Iterator[list[Origin]]:

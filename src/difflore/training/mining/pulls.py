@@ -2,12 +2,12 @@
 
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from itertools import islice
 
 from difflore.errors import DiffloreError
 from difflore.sources.forges import Forge, ForgeError, Pull, RateLimitError, open_forge
-from difflore.training.dataset import Example, LinkedIssue
+from difflore.training.dataset import Example
 from difflore.training.mining.filters import Filters
 from difflore.training.mining.origins import Remote
 from difflore.training.mining.rows import Harvest, harvest, to_example
@@ -51,7 +51,7 @@ class PullBatch:
 
     def _example(self, forge: Forge, listed: Pull | int) -> Example:
         pull = forge.pull(listed) if isinstance(listed, int) else listed
-        issues = tuple(LinkedIssue(*astuple(issue)) for issue in forge.issues(pull))
+        issues = tuple(forge.issues(pull))
         return to_example(forge.change(pull), self.origin, None, pull.labels, issues)
 
     def _harvest(self, examples: list[Example], failures: dict[str, str], stop: DiffloreError | None) -> Harvest:

@@ -11,6 +11,7 @@ from difflore.change import Change
 from difflore.config import LabelSettings
 from difflore.conventions import CATEGORY_OF, TYPES, is_bot, parse_prefix
 from difflore.errors import DiffloreError
+from difflore.sources.forges import Issue
 from difflore.tasks.apply.names import Names
 from difflore.training import dataset
 from difflore.training.corpus import GivenLabel
@@ -46,7 +47,7 @@ def to_example(
     origin: Origin,
     label: GivenLabel | None,
     labels: tuple[str, ...] = (),
-    issues: tuple[dataset.LinkedIssue, ...] = (),
+    issues: tuple[Issue, ...] = (),
 ) -> dataset.Example:
     prefix = parse_prefix(change.title)
     types = {
