@@ -15,6 +15,7 @@ from difflore.files import StrPath
 from difflore.sources import history
 from difflore.sources.git import Repository
 from difflore.sources.patch_files import read_patch_file
+from difflore.sources.ranges import find_range
 from difflore.sources.records import read_records
 
 
@@ -99,12 +100,8 @@ def _open(target: Target, repo: Repository) -> str | Iterable[Change]:
         raise DiffloreError(
             f"unknown revision '{target}'; for a pull request, name its URL, its merge or BASE...BRANCH"
         )
-    for dots in ("...", ".."):
-        base, found, head = target.partition(dots)
-        if found:
-            ends = repo.resolve(base or "HEAD"), repo.resolve(head or "HEAD")
-            return [history.read_branch(repo, *ends, target)] if dots == "..." else history.read_range(repo, *ends)
-    return repo.resolve(target)
+    span = find_range(target, repo)
+    return span.read(repo) if span else repo.resolve(target)
 
 
 def _read_pull(url: str) -> list[Change]:

@@ -1,6 +1,7 @@
 """What a request may name: revisions of the served repository, and records. Never a file, stdin or a URL."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag
@@ -9,6 +10,7 @@ from difflore.change import Change
 from difflore.errors import UsageError
 from difflore.sources import history
 from difflore.sources.git import Repository
+from difflore.sources.ranges import Range, find_range
 from difflore.sources.records import change_of
 from difflore.sources.tables import Row
 
@@ -51,8 +53,10 @@ def find(targets: Sequence[Target], repo: Repository, limit: int, *, as_one: boo
         room = limit - len(found)
         if isinstance(target, Record):
             found.append(change_of(Row(target.model_dump(exclude_unset=True), "targets", number, "record")))
+        elif span := find_range(target, repo):
+            found += _read_range(replace(span, as_one=as_one or span.as_one), repo, room)
         else:
-            found += _range(target, repo, room, as_one) if ".." in target else [repo.resolve(target)]
+            found.append(repo.resolve(target))
         if len(found) > limit:
             raise UsageError(f"the targets hold more than the limit of {limit} changes")
     return found
@@ -64,10 +68,8 @@ def read_found(found: Sequence[str | Change], repo: Repository) -> list[Change]:
     return [next(commits) if isinstance(each, str) else each for each in found]
 
 
-def _range(text: str, repo: Repository, room: int, as_one: bool) -> Iterable[Change]:
-    base, dots, head = text.partition("..." if "..." in text else "..")
-    base, head = repo.resolve(base or "HEAD"), repo.resolve(head or "HEAD")
-    if as_one or dots == "...":
-        return [history.read_branch(repo, base, head, text)]
-    changes = history.group(repo.log(head, f"^{base}"), head)
+def _read_range(span: Range, repo: Repository, room: int) -> Iterable[Change]:
+    if span.as_one:
+        return span.read(repo)
+    changes = history.group(repo.log(span.head, f"^{span.base}"), span.head)
     return history.with_diffs(repo, changes) if len(changes) <= room else changes  # too many are refused unread

@@ -11,6 +11,7 @@ from difflore.errors import UsageError
 from difflore.files import StrPath
 from difflore.sources import history
 from difflore.sources.git import Repository
+from difflore.sources.ranges import find_range
 from difflore.sources.records import change_of
 from difflore.sources.tables import read_rows
 from difflore.sources.targets import path_matcher
@@ -57,11 +58,11 @@ class HistorySource:
     def __init__(self, repo: StrPath = ".", revisions: str = "HEAD") -> None:
         self._repo = Repository(repo)
         self.store_path = store_path(self._repo).absolute()
-        if "..." in revisions:
+        span = find_range(revisions, self._repo)
+        if span and span.as_one:
             raise UsageError(f"'{revisions}' is one change; name a revision or a range A..B")
-        base, dots, head = revisions.rpartition("..")
-        head = self._repo.resolve(head or "HEAD")
-        ends = [head, f"^{self._repo.resolve(base or 'HEAD')}"] if dots else [head]
+        head = span.head if span else self._repo.resolve(revisions or "HEAD")
+        ends = [head, f"^{span.base}"] if span else [head]
         self._changes = {each.id: each for each in history.group(self._repo.log(*ends), head) if each.kind != "sync"}
         patterns = load_config(self._repo.path).ignore
         self._is_ignored, settings = path_matcher(patterns, "ignore"), digest(patterns)

@@ -8,6 +8,7 @@ from difflore.errors import DiffloreError
 from difflore.files import StrPath
 from difflore.sources import history
 from difflore.sources.git import Repository
+from difflore.sources.ranges import find_range
 from difflore.sources.targets import Staged, is_url, pull_range, without_ignored
 from difflore.tasks.docs.cut_diffs import uncut
 from difflore.tasks.docs.finding import Finding
@@ -69,11 +70,8 @@ def _read(target: str | Staged, repo: Repository) -> tuple[Iterable[Change], str
     if isinstance(target, Staged):
         return [history.read_staged(repo)], None
     target = pull_range(target, repo) if is_url(target) else target
-    start, dots, end = target.partition("..." if "..." in target else "..")
-    if dots and not repo.find(target):
-        base, head = repo.resolve(start or "HEAD"), repo.resolve(end or "HEAD")
-        whole = dots == "..."
-        return [history.read_branch(repo, base, head, target)] if whole else history.read_range(repo, base, head), head
+    if span := find_range(target, repo):
+        return span.read(repo), span.head
     head = repo.resolve(target)
     [change] = history.read_commits(repo, [head])
     return history.read_range(repo, repo.resolve(f"{head}^"), head) if change.kind == "sync" else [change], head
