@@ -18,9 +18,9 @@ from difflore.change import Change
 from difflore.diffs.account import account_of
 from difflore.diffs.edits import by_weight
 from difflore.sources.tables import read_rows
-from difflore.tasks.subjects import draft_subjects
-from difflore.training.evaluate_subjects import author_subject
-from difflore.training.labelled_sets import changes_of
+from difflore.tasks.writing.subjects import draft_subjects
+from difflore.training.scoring.sets import changes_of
+from difflore.training.scoring.subjects import author_subject
 
 PER_SHEET = 20
 DIFF_CHARACTERS = 4200

@@ -8,8 +8,8 @@ from difflore.change import Change, FileDiff
 from difflore.config import MessageSettings
 from difflore.conventions import TYPES
 from difflore.sources.git import Repository
-from difflore.tasks.habits import Habits
-from difflore.tasks.style import Style, Ticket
+from difflore.tasks.styling.habits import Habits
+from difflore.tasks.styling.style import Style, Ticket
 
 
 def write_history(repo, commits):

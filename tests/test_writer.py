@@ -12,10 +12,10 @@ from transformers import T5Config, T5ForConditionalGeneration, T5Tokenizer
 
 import difflore
 from difflore.models.writer import Writer
-from difflore.tasks.subjects import draft_subjects
 from difflore.tasks.writing.checker import Checker
 from difflore.tasks.writing.plain import plain_subjects
-from difflore.training.evaluate_subjects import b_norm
+from difflore.tasks.writing.subjects import draft_subjects
+from difflore.training.scoring.subjects import b_norm
 
 FETCH = "def fetch_page(url):\n    return get(url)\n"
 

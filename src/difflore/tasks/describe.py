@@ -26,12 +26,12 @@ from difflore.tasks.describing.candidates import MAX_TITLE
 from difflore.tasks.describing.closing import closed_issues, disarmed
 from difflore.tasks.describing.statements import standing
 from difflore.tasks.describing.title import authors_title, last_resort, styled
-from difflore.tasks.habits import Habits
 from difflore.tasks.label import label_changes
-from difflore.tasks.llm_writer import Draft, LLMWriter
-from difflore.tasks.style import Style
-from difflore.tasks.subjects import draft_body, draft_subjects
+from difflore.tasks.styling.habits import Habits
+from difflore.tasks.styling.style import Style
 from difflore.tasks.titles import says_nothing
+from difflore.tasks.writing.llm_writer import Draft, LLMWriter
+from difflore.tasks.writing.subjects import draft_body, draft_subjects
 
 _TWO_DOTS = re.compile(r"(?<!\.)\.\.(?!\.)")
 

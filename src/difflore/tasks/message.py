@@ -16,10 +16,10 @@ from difflore.models.llm import LLMChoice
 from difflore.sources.git import Repository
 from difflore.sources.git_diffs import changed_paths
 from difflore.sources.targets import STAGED, Target, read_targets
-from difflore.tasks.habits import Habits
 from difflore.tasks.label import label_changes
-from difflore.tasks.llm_writer import Draft, LLMWriter
-from difflore.tasks.style import Style, printable
+from difflore.tasks.styling.habits import Habits
+from difflore.tasks.styling.style import Style, printable
+from difflore.tasks.writing.llm_writer import Draft, LLMWriter
 
 MAX_CANDIDATES = 10
 MAX_HINT = 1000
@@ -118,7 +118,7 @@ class Drafter:
         return replace(result, writer="llm" if asked else "built-in", incomplete=change.incomplete + trouble)
 
     def _write(self, account: Account, room: int) -> Draft:
-        from difflore.tasks.subjects import draft_body, draft_subjects
+        from difflore.tasks.writing.subjects import draft_body, draft_subjects
 
         subjects = draft_subjects(account, n=self._n, hint=self._hint, max_length=room, model=self._model)
         return Draft(subjects, draft_body(account))

@@ -11,7 +11,7 @@ from difflore.diffs.roles import role_of
 from difflore.models.title_input import Candidate
 from difflore.tasks.describing.candidates import MAX_TITLE, SCOPE, as_order, candidates_of
 from difflore.tasks.describing.statements import statements_of
-from difflore.tasks.style import Style
+from difflore.tasks.styling.style import Style
 from difflore.tasks.titles import clean_title, says_nothing
 
 _SMALL_LINES = 20

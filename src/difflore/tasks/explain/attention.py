@@ -16,7 +16,7 @@ from difflore.models.writer_input import PLACEHOLDERS, WriterInput, build_input
 from difflore.sources.tables import valid_text
 from difflore.tasks.explain.lines import Line
 from difflore.tasks.explain.origins import FILE_BREAK, SEPARATOR, origins
-from difflore.tasks.subjects import draft_subjects
+from difflore.tasks.writing.subjects import draft_subjects
 
 MAX_SUBJECT = 200
 

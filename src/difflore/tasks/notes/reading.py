@@ -160,8 +160,8 @@ def _classify(changes: Iterable[Change], own: "OwnLabels | None", *, quick: bool
 
 def _draft(change: Change, *, plain: bool) -> str:
     from difflore.diffs.account import account_of
-    from difflore.tasks.subjects import draft_subjects
     from difflore.tasks.writing.plain import plain_subjects
+    from difflore.tasks.writing.subjects import draft_subjects
 
     if not change.files:
         return ""

@@ -11,7 +11,7 @@ from difflore.diffs.roles import role_of
 from difflore.models.llm import LLMChoice, LLMError, user_llm
 from difflore.models.writer_input import names_in
 from difflore.prose import without_colour
-from difflore.tasks.style import Style, printable, uncapitalised
+from difflore.tasks.styling.style import Style, printable, uncapitalised
 
 EXCERPT_CHARACTERS = 6000
 MAX_BULLETS = 6

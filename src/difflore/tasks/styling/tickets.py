@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from difflore.tasks.style import Place, Ticket
+from difflore.tasks.styling.style import Place, Ticket
 
 _MIN_SHARE = 0.2
 

@@ -14,9 +14,9 @@ from difflore.files import read_text
 from difflore.sources.git import Commit, Repository
 from difflore.sources.git_diffs import changed_paths
 from difflore.sources.merges import read_message
-from difflore.tasks.scopes import choose_scope
-from difflore.tasks.style import Style, Ticket, opens_with_word
-from difflore.tasks.tickets import split_ticket, ticket_for
+from difflore.tasks.styling.scopes import choose_scope
+from difflore.tasks.styling.style import Style, Ticket, opens_with_word
+from difflore.tasks.styling.tickets import split_ticket, ticket_for
 
 COMMITS_READ = 300
 COMMITS_WEIGHED = 60
