@@ -20,7 +20,7 @@ from timing import DIFFLORE, process, report, seconds, side_by_side
 import difflore
 from difflore.sources.git import Repository
 from difflore.sources.tables import read_rows
-from difflore.training.evaluate_search import MessageSearch
+from difflore.training.scoring.search import MessageSearch
 
 QUERIES = Path(__file__).parents[1] / "recipes" / "queries-tuning.tsv"
 

@@ -18,7 +18,7 @@ from difflore.tasks.annotations.sources import HistorySource, RecordsSource
 from difflore.training import dataset
 from difflore.training.corpus import read_labels
 from difflore.training.dataset_source import DatasetSource
-from difflore.training.labelled_sets import changes_of, read_set
+from difflore.training.scoring.sets import changes_of, read_set
 
 A, B = "annotator-a", "annotator-b"
 DIFF = "--- a/a.py\n+++ b/a.py\n@@ -1 +1 @@\n-a = 1\n+a = 2\n"

@@ -18,7 +18,7 @@ from difflore.training import dataset
 from difflore.training.corpus import name_clone
 from difflore.training.mining import commits
 from difflore.training.mining.activity import is_active
-from difflore.training.workers import Processes
+from difflore.training.mining.workers import Processes
 
 
 def mine(*repos, **options):
@@ -100,7 +100,7 @@ def test_unreadable_repositories_do_not_stop_the_rest(repo, tmp_path, cli):
 KILLED = """
 import os, signal, sys
 import difflore
-from difflore.training.ledger import Ledger
+from difflore.training.mining.ledger import Ledger
 
 commit = Ledger.commit
 Ledger.commit = lambda self: os.kill(os.getpid(), signal.SIGKILL) if self.last_part() == 2 else commit(self)

@@ -16,8 +16,8 @@ from difflore import DiffloreError
 from difflore.sources.forges import Issue
 from difflore.sources.git import Repository
 from difflore.sources.targets import read_targets
-from difflore.training import dataset, workers
-from difflore.training.mining import pulls
+from difflore.training import dataset
+from difflore.training.mining import pulls, workers
 from difflore.training.mining.rows import type_of_labels
 
 

@@ -16,7 +16,7 @@ from difflore import Change, DiffloreError
 from difflore.cli.main import main
 from difflore.conventions import CATEGORIES
 from difflore.training import dataset, loop
-from difflore.training.metrics import label_scores
+from difflore.training.scoring.metrics import label_scores
 
 KINDS = {
     "fix": ("mend crash in", "src/{}.py"),

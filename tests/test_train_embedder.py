@@ -14,8 +14,8 @@ from difflore import Change
 from difflore.diffs.patch import parse_diff
 from difflore.models.embedder import Embedder
 from difflore.models.embedder_input import MAX_DIFF, build_document, excerpts, terms_of
-from difflore.training import train_embedder
-from difflore.training.embedder_data import Item
+from difflore.training.embedder import train as train_embedder
+from difflore.training.embedder.items import Item
 
 CODE_FOR = {"zebra": "alpha", "otter": "beta", "heron": "gamma", "badger": "delta"}
 RECIPE = """

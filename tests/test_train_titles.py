@@ -10,8 +10,8 @@ from difflore.models.bundle import SHIPPED, read_manifest
 from difflore.sources.tables import Row
 from difflore.training.card import write_card
 from difflore.training.corpus import Clone
-from difflore.training.evaluate_titles import evaluate_titles, rouge_l
-from difflore.training.titled_pulls import titled_pulls
+from difflore.training.scoring.titles import evaluate_titles, rouge_l
+from difflore.training.titles.pulls import titled_pulls
 
 RECIPE = 'task = "titles"\n[data]\nrepositories = "list.tsv"\n'
 

@@ -13,10 +13,10 @@ from difflore.training.curves import best_epoch, compare_runs
 from difflore.training.evaluate import evaluate
 
 if TYPE_CHECKING:
-    from difflore.training.evaluate_labels import LabelEvaluation
-    from difflore.training.evaluate_search import SearchEvaluation
-    from difflore.training.evaluate_subjects import SubjectEvaluation
-    from difflore.training.evaluate_titles import TitleEvaluation
+    from difflore.training.scoring.labels import LabelEvaluation
+    from difflore.training.scoring.search import SearchEvaluation
+    from difflore.training.scoring.subjects import SubjectEvaluation
+    from difflore.training.scoring.titles import TitleEvaluation
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -32,7 +32,7 @@ def compare_runs(*bundles: StrPath, output: StrPath) -> dict[str, Curve]:
     """Draw the learning curves of all the bundles' runs in one PNG file, and return them by name."""
     curves = read_curves(map(Path, bundles))
     with needs_extra("evaluate"):
-        from difflore.training.plots import plot_curves
+        from difflore.training.scoring.plots import plot_curves
 
     plot_curves(curves, Path(output))
     return curves

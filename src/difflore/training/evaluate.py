@@ -7,13 +7,13 @@ from difflore.errors import needs_extra
 from difflore.files import StrPath
 from difflore.progress import Report, quiet
 from difflore.sources.tables import Row
-from difflore.training.labelled_sets import read_set
+from difflore.training.scoring.sets import read_set
 
 if TYPE_CHECKING:
-    from difflore.training.evaluate_labels import LabelEvaluation
-    from difflore.training.evaluate_search import SearchEvaluation
-    from difflore.training.evaluate_subjects import SubjectEvaluation
-    from difflore.training.evaluate_titles import TitleEvaluation
+    from difflore.training.scoring.labels import LabelEvaluation
+    from difflore.training.scoring.search import SearchEvaluation
+    from difflore.training.scoring.subjects import SubjectEvaluation
+    from difflore.training.scoring.titles import TitleEvaluation
 
     Evaluation = LabelEvaluation | SearchEvaluation | SubjectEvaluation | TitleEvaluation
 
@@ -44,25 +44,25 @@ def _score(
 ) -> "list[Evaluation]":
     columns = rows[0].fields.keys()
     if "query" in columns:
-        from difflore.training.evaluate_search import evaluate_search
+        from difflore.training.scoring.search import evaluate_search
 
         return [evaluate_search(rows, name, clones, model)]
 
     if columns >= {"source", "reference"} and "diff" not in columns:
-        from difflore.training.evaluate_titles import evaluate_titles
+        from difflore.training.scoring.titles import evaluate_titles
 
         return [evaluate_titles(rows, name, model)]
 
     if columns & {"reference", "sha"} and not columns & {"type", "category", "label"}:
-        from difflore.training.evaluate_subjects import evaluate_subjects
+        from difflore.training.scoring.subjects import evaluate_subjects
 
         return [evaluate_subjects(rows, name, clones, model, plots)]
 
-    from difflore.training.evaluate_labels import evaluate_labels
+    from difflore.training.scoring.labels import evaluate_labels
 
     results = evaluate_labels(rows, name, clones, model)
     if plots is not None:
-        from difflore.training.plots import plot_evaluation
+        from difflore.training.scoring.plots import plot_evaluation
 
         for result in results:
             plot_evaluation(result, Path(plots))

@@ -12,8 +12,8 @@ from difflore.progress import Report, quiet
 from difflore.training.corpus import read_labels
 
 if TYPE_CHECKING:
-    from difflore.training.mining import MiningReport
     from difflore.training.mining.ghtorrent import ListReport
+    from difflore.training.mining.run import MiningReport
 
 
 def mine(
@@ -44,7 +44,7 @@ def mine(
         from difflore.training.mining.filters import read_filters
         from difflore.training.mining.origins import Remote, name_origin, read_lists
         from difflore.training.mining.run import Choice, mine_lists
-        from difflore.training.workers import Processes, Workers
+        from difflore.training.mining.workers import Processes, Workers
 
         if spark is not None:
             from difflore.training.mining.spark import Cluster, open_spark

@@ -3,20 +3,20 @@
 from dataclasses import dataclass
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Literal, Protocol
+from typing import Any, Literal, Protocol
 
 from difflore.errors import DiffloreError
 from difflore.schema import build, read_toml
 
-# A task is its recipe's shape here, `train_TASK(run, folder)` in `train_TASK.py`, and its two sentences in `card.py`.
-_SHAPES = {
-    "classifier": "recipe:Recipe",
-    "embedder": "recipe:Recipe",
-    "fasttext": "thesis.recipe:FastTextRecipe",
-    "summariser": "summariser.recipe:SummariserRecipe",
-    "thesis": "thesis.recipe:ThesisRecipe",
-    "titles": "recipe:TitlesRecipe",
-    "writer": "recipe:Recipe",
+# A task is its recipe's shape and its trainer here, and its two sentences in `card.py`.
+_TASKS = {
+    "classifier": ("recipe:Recipe", "classifier.train:train_classifier"),
+    "embedder": ("recipe:Recipe", "embedder.train:train_embedder"),
+    "fasttext": ("thesis.recipe:FastTextRecipe", "thesis.train_baseline:train_fasttext"),
+    "summariser": ("summariser.recipe:SummariserRecipe", "summariser.train:train_summariser"),
+    "thesis": ("thesis.recipe:ThesisRecipe", "thesis.train:train_thesis"),
+    "titles": ("recipe:TitlesRecipe", "titles.train:train_titles"),
+    "writer": ("recipe:Recipe", "writer.train:train_writer"),
 }
 
 
@@ -130,8 +130,13 @@ class MinedRecipe(Protocol):
 def read_recipe(path: Path) -> MinedRecipe | TitlesRecipe:
     table = read_toml(path)
     task = next((str(value).strip().lower() for key, value in table.items() if key.lower() == "task"), None)
-    if task not in _SHAPES:
-        problem = "is missing" if task is None else f"must be one of {', '.join(_SHAPES)}"
+    if task not in _TASKS:
+        problem = "is missing" if task is None else f"must be one of {', '.join(_TASKS)}"
         raise DiffloreError(f"{path}: 'task' {problem}")
-    recipe: MinedRecipe | TitlesRecipe = build(resolve_name(f"difflore.training.{_SHAPES[task]}"), table, path)
+    recipe: MinedRecipe | TitlesRecipe = build(resolve_name(f"difflore.training.{_TASKS[task][0]}"), table, path)
     return recipe
+
+
+def load_trainer(task: str) -> Any:
+    """Import the function that writes a task's weights into a folder and returns its part of the manifest."""
+    return resolve_name(f"difflore.training.{_TASKS[task][1]}")

@@ -1,6 +1,5 @@
 """A recipe to a bundle."""
 
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +10,7 @@ from difflore.progress import Report, quiet
 from difflore.sources.tables import read_rows
 from difflore.training.card import write_card
 from difflore.training.corpus import commit_id, read_repositories
-from difflore.training.recipe import MinedRecipe, Recipe, TitlesRecipe, read_recipe
+from difflore.training.recipe import MinedRecipe, Recipe, TitlesRecipe, load_trainer, read_recipe
 
 
 def train(
@@ -40,7 +39,7 @@ def train(
         from difflore.training.loop import pick_device
         from difflore.training.run import Run
 
-        trainer = getattr(import_module(f"difflore.training.train_{settings.task}"), f"train_{settings.task}")
+        trainer = load_trainer(settings.task)
 
     output = work / path.stem if output is None else Path(output)
     with export.new_bundle(output) as folder:
@@ -64,7 +63,7 @@ def train(
 
 
 def _mine(recipe: MinedRecipe, clones: Path, output: Path, progress: Report) -> Path:
-    from difflore.training.mining import mine_clones
+    from difflore.training.mining.run import mine_clones
 
     lists = recipe.data
     if lists.repositories is None:

@@ -13,15 +13,15 @@ from difflore.progress import Report, quiet
 from difflore.sources.forges import RateLimitError
 from difflore.sources.git import Repository
 from difflore.training.corpus import SPLITS, Clone, GivenLabel
-from difflore.training.ledger import open_ledger
 from difflore.training.mining import commits
 from difflore.training.mining.activity import is_active
 from difflore.training.mining.filters import NO_FILTERS, Filters
+from difflore.training.mining.ledger import open_ledger
 from difflore.training.mining.origins import ListedCommits, Origin, Remote
 from difflore.training.mining.pulls import LISTED, PullBatch, pull_batches
 from difflore.training.mining.rows import Harvest
 from difflore.training.mining.store import Store
-from difflore.training.workers import Processes, Workers
+from difflore.training.mining.workers import Processes, Workers
 
 Batch = commits.CommitBatch | PullBatch
 

@@ -17,7 +17,7 @@ from pyspark.errors import PySparkException
 
 from difflore.errors import DiffloreError, UsageError
 from difflore.progress import Report
-from difflore.training.workers import R, T, in_order
+from difflore.training.mining.workers import R, T, in_order
 
 MAX_BATCHES_AHEAD = 256
 

@@ -9,8 +9,8 @@ import pyarrow as pa
 from difflore.errors import DiffloreError
 from difflore.training import dataset
 from difflore.training.corpus import GivenLabel
-from difflore.training.ledger import Ledger
 from difflore.training.mining.filters import Filters
+from difflore.training.mining.ledger import Ledger
 from difflore.training.mining.origins import Origin
 from difflore.training.mining.rows import Harvest
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from difflore.training.plots import save_figure
+from difflore.training.scoring.plots import save_figure
 from difflore.training.summariser.predict import Attention
 
 _LABEL = 24

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from difflore.change import Change
 from difflore.training import dataset
-from difflore.training.evaluate_subjects import author_subject, main_language
 from difflore.training.run import Run
+from difflore.training.scoring.subjects import author_subject, main_language
 from difflore.training.summariser.code import LANGUAGES
 from difflore.training.summariser.inputs import MIN_CHARACTERS, Piece, pieces_of
 from difflore.training.summariser.recipe import SummariserRecipe

@@ -13,10 +13,10 @@ from difflore.conventions import CATEGORIES, CATEGORY_OF
 from difflore.errors import DiffloreError
 from difflore.models.linear import Floats, softmax
 from difflore.training import dataset
-from difflore.training.classifier_data import is_sampled
-from difflore.training.metrics import label_scores
+from difflore.training.classifier.rows import is_sampled
 from difflore.training.recipe import MinedRecipe
 from difflore.training.run import Run
+from difflore.training.scoring.metrics import label_scores
 
 T = TypeVar("T")
 

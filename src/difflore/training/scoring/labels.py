@@ -16,8 +16,8 @@ from difflore.models.classifier import TO_CATEGORY
 from difflore.models.linear import Floats
 from difflore.sources.tables import Row
 from difflore.tasks.label import label_changes
-from difflore.training.labelled_sets import changes_of
-from difflore.training.metrics import LabelScores, label_scores
+from difflore.training.scoring.metrics import LabelScores, label_scores
+from difflore.training.scoring.sets import changes_of
 
 # Levin and Yehudai's maintenance activities: corrective, adaptive, perfective.
 _ACTIVITY_OF = dict.fromkeys(TYPES, "p") | {"fix": "c", "feat": "a"}

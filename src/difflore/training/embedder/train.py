@@ -17,7 +17,7 @@ from difflore.files import write_text
 from difflore.models.embedder import FIELD_DAMPING, VECTORS, VOCABULARY, WEIGHTS
 from difflore.models.embedder_input import INPUT_VERSION, stems_of
 from difflore.training import export
-from difflore.training.embedder_data import Corpus, Ids, Item, read_corpus
+from difflore.training.embedder.items import Corpus, Ids, Item, read_corpus
 from difflore.training.loop import Sample
 from difflore.training.run import Run
 

@@ -8,7 +8,7 @@ from matplotlib.ticker import MaxNLocator
 
 from difflore.files import replacing
 from difflore.training.curves import Curve, best_epoch
-from difflore.training.evaluate_labels import LabelEvaluation
+from difflore.training.scoring.labels import LabelEvaluation
 
 
 def plot_evaluation(result: LabelEvaluation, folder: Path) -> None:

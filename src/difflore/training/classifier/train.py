@@ -13,13 +13,14 @@ from difflore.conventions import TYPES
 from difflore.models.classifier import ARRAYS, TO_CATEGORY, Members, Stack
 from difflore.models.classifier_input import INPUT_VERSION, VIEWS
 from difflore.models.linear import Floats, Linear, softmax
-from difflore.training import export, stacking
-from difflore.training.classifier_data import Row, Rows, cleaned_targets, read_rows, weights_of
+from difflore.training import export
+from difflore.training.classifier import stacking
+from difflore.training.classifier.linear import fit_linear
+from difflore.training.classifier.rows import Row, Rows, cleaned_targets, read_rows, weights_of
 from difflore.training.corpus import read_labels
-from difflore.training.fit_linear import fit_linear
 from difflore.training.loop import Sample, pad
-from difflore.training.metrics import label_scores
 from difflore.training.run import Run
+from difflore.training.scoring.metrics import label_scores
 
 _SMOOTHING = 0.02
 

@@ -8,7 +8,7 @@ from difflore.sources.git import Commit, Repository
 from difflore.sources.history import group
 from difflore.tasks.titles import says_nothing
 from difflore.training.corpus import Clone
-from difflore.training.mining import to_example
+from difflore.training.mining.rows import to_example
 
 _NEWEST_COMMITS = 3000
 _MOST_COMMITS = 20

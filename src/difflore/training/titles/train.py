@@ -25,9 +25,9 @@ from difflore.tasks.describing.candidates import candidates_of
 from difflore.tasks.describing.statements import standing, statements_of
 from difflore.tasks.titles import clean_title
 from difflore.training.corpus import Clone, read_repositories
-from difflore.training.evaluate_titles import rouge_l
 from difflore.training.recipe import TitlesRecipe
-from difflore.training.titled_pulls import titled_pulls
+from difflore.training.scoring.titles import rouge_l
+from difflore.training.titles.pulls import titled_pulls
 
 # The most that one repository gives of each kind, so that no team's habits dominate.
 _QUOTAS = {"commits and description": 400, "commits": 60, "description": 40}

@@ -9,10 +9,10 @@ from typing import Any
 import torch
 
 from difflore.errors import DiffloreError
-from difflore.training.evaluate_subjects import Draft, bleu, by_language
 from difflore.training.loop import Sample, pad
 from difflore.training.recipe import Stage
 from difflore.training.run import Run
+from difflore.training.scoring.subjects import Draft, bleu, by_language
 from difflore.training.summariser.inputs import END, INPUT_VERSION, PAD, RESERVED, START, Vocabulary, words_of
 from difflore.training.summariser.pairs import Pair, read_pairs
 from difflore.training.summariser.predict import Summariser

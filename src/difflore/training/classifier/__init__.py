@@ -1,0 +1,1 @@
+"""Training the classifier that `label` runs."""

@@ -1,0 +1,1 @@
+"""Test sets, and each task's scores and plots."""

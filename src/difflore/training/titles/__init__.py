@@ -1,0 +1,1 @@
+"""Fitting the ranker of titles that `describe` runs."""
