@@ -5,6 +5,8 @@ Each command is a function here. Names load on first use, so importing the packa
 
 from importlib import import_module
 
+__version__ = "0.1.0"
+
 TYPE_CHECKING = False  # importing `typing` would be a third of the command line's start-up
 if TYPE_CHECKING:
     from difflore.change import Change as Change

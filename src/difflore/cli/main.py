@@ -10,6 +10,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
+from difflore import __version__
 from difflore.cli.output import warn
 from difflore.errors import DiffloreError, UsageError
 
@@ -26,6 +27,7 @@ COMMANDS = {
     "mine": "turn clones and pull requests into a Parquet data set",
     "train": "train a model from a recipe",
     "evaluate": "score a model on a labelled set",
+    "completion": "print the script that completes commands, options and files in a shell",
 }
 
 USAGE, FAILURE, INTERRUPTED = 2, 3, 130
@@ -37,8 +39,9 @@ def _add_folder(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def _top_parser() -> argparse.ArgumentParser:
-    listing = "\n".join(f"  {name:<10}{summary}" for name, summary in COMMANDS.items())
+def global_options() -> argparse.ArgumentParser:
+    """What may come before a command."""
+    listing = "\n".join(f"  {name:<12}{summary}" for name, summary in COMMANDS.items())
     parser = argparse.ArgumentParser(
         prog="difflore",
         usage="difflore [-C DIR] COMMAND ...",
@@ -47,7 +50,14 @@ def _top_parser() -> argparse.ArgumentParser:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     _add_folder(parser)
-    parser.add_argument("--version", action="store_true", help="print the version and exit")
+    parser.add_argument(
+        "--version", action="version", version=f"difflore {__version__}", help="print the version and exit"
+    )
+    return parser
+
+
+def _top_parser() -> argparse.ArgumentParser:
+    parser = global_options()
     parser.add_argument("command", nargs="?", choices=COMMANDS, metavar="COMMAND", help=argparse.SUPPRESS)
     parser.add_argument("argv", nargs=argparse.REMAINDER, help=argparse.SUPPRESS)
     return parser
@@ -71,11 +81,6 @@ def _run(argv: list[str]) -> int:
     # Both a REMAINDER and intermixed parsing lose the `--` that ends the options.
     literal = argv[argv.index("--") :] if "--" in argv else []
     top = parser.parse_args(argv[: len(argv) - len(literal)])
-    if top.version:
-        from importlib.metadata import version
-
-        print(f"difflore {version('difflore')}")
-        return 0
     if not top.command:
         parser.print_help(sys.stderr)
         return USAGE
