@@ -8,6 +8,8 @@ import difflore
 from difflore import Change
 from difflore.cli.main import main
 from difflore.diffs.patch import parse_diff
+from difflore.models.classifier import Classifier
+from difflore.models.classifier_input import build_input
 
 
 def change(title, path, hunk):
@@ -103,3 +105,16 @@ def test_a_set_of_one_type_is_scored_by_category_alone(tmp_path, capsys):
     assert [each.level for each in difflore.evaluate(tmp_path / "set.csv")] == ["category"]
     assert main(["evaluate", str(tmp_path / "set.csv")]) == 0
     assert ["new-features", "n/a", "n/a", "n/a"] in [line.split()[:4] for line in capsys.readouterr().out.splitlines()]
+
+
+def test_the_transformer_loads_only_for_a_change_that_the_linear_model_is_unsure_of(monkeypatch):
+    classifier, read = Classifier(), []
+    encoded = classifier.members.encoded
+    monkeypatch.setattr(classifier.members, "encoded", lambda inputs: read.append(inputs) or encoded(inputs))
+    sure, unsure = build_input(EXAMPLES["docs"]), build_input(Change(title="Rework the cart"))
+    alone = classifier.predict([sure])
+    assert not read
+    together = classifier.predict([sure, unsure])
+    assert read == [[unsure]]
+    assert together[0] == pytest.approx(alone[0])
+    assert together[1] != pytest.approx(classifier.predict([unsure], quick=True)[0])

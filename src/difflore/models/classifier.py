@@ -1,11 +1,11 @@
-"""The classifier: a transformer and a linear model, stacked and calibrated."""
+"""The classifier: a linear model and, where that is unsure, a transformer, stacked and calibrated."""
 
 import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -13,11 +13,14 @@ from difflore.conventions import CATEGORIES, CATEGORY_OF, TYPES
 from difflore.files import StrPath
 from difflore.models.bundle import open_bundle, read_manifest
 from difflore.models.classifier_input import INPUT_VERSION, VIEWS, Input
-from difflore.models.engine import Encoder
 from difflore.models.linear import Floats, Linear, softmax
+
+if TYPE_CHECKING:
+    from difflore.models.engine import Encoder
 
 ARRAYS = "heads.npz"
 
+_SURE = 0.9  # where the linear model gives a type this much, the transformer changes no category on `dev`
 _LOADING = threading.Lock()
 
 # Type probabilities times this matrix are category probabilities.
@@ -38,32 +41,50 @@ class Stack:
 
 
 class Members:
-    """The two models under the stack. There is a linear model for each view."""
+    """The two models under the stack. There is a linear model for each view; the encoder loads on first use."""
 
     def __init__(self, folder: Path, arrays: Mapping[str, Any]) -> None:
-        self._encoder = Encoder(folder / "encoder")
+        self._folder, self._loading = folder, threading.Lock()
+        self._encoder: Encoder | None = None
         self._head, self._head_bias = arrays["head.weight"], arrays["head.bias"]
         self._linear = {view: Linear(*(arrays[f"{view}.{f.name}"] for f in fields(Linear))) for view in VIEWS}
 
-    def logits(self, inputs: Sequence[Input], *, quick: bool = False) -> Floats:
-        """Return an array indexed by input, member and type. If `quick`, the linear model answers for both."""
-        linear = np.concatenate([self._linear[each.view].logits([each.features]) for each in inputs])
-        if quick:
-            return np.stack([linear, linear], axis=1)
-        encoded = self._encoder.encode([each.encoder_text for each in inputs]) @ self._head.T + self._head_bias
-        return np.stack([encoded, linear], axis=1)
+    def load_encoder(self) -> "Encoder":
+        from difflore.models.engine import Encoder
+
+        with self._loading:
+            self._encoder = self._encoder or Encoder(self._folder / "encoder")
+            return self._encoder
+
+    def linear(self, inputs: Sequence[Input]) -> Floats:
+        return np.concatenate([self._linear[each.view].logits([each.features]) for each in inputs])
+
+    def encoded(self, inputs: Sequence[Input]) -> Floats:
+        logits: Floats = self.load_encoder().encode([each.encoder_text for each in inputs]) @ self._head.T
+        return logits + self._head_bias
+
+    def logits(self, inputs: Sequence[Input]) -> Floats:
+        """Return an array indexed by input, member and type."""
+        return np.stack([self.encoded(inputs), self.linear(inputs)], axis=1)
 
 
 class Classifier:
     def __init__(self, path: StrPath | None = None) -> None:
         folder = open_bundle(path, "classifier", INPUT_VERSION).folder
         with np.load(folder / ARRAYS, allow_pickle=False) as arrays:
-            self._members = Members(folder, arrays)
+            self.members = Members(folder, arrays)
             self._stack = Stack(arrays["stack.weights"], arrays["stack.bias"])
 
     def predict(self, inputs: Sequence[Input], *, quick: bool = False) -> Floats:
-        """Return calibrated probabilities, indexed by input and type."""
-        probabilities = softmax(self._stack.combine(self._members.logits(inputs, quick=quick), inputs))
+        """Return calibrated probabilities, indexed by input and type.
+
+        The linear model answers for both members where it is sure, and everywhere if `quick`.
+        """
+        logits = np.stack([self.members.linear(inputs)] * 2, axis=1)
+        probabilities = softmax(self._stack.combine(logits, inputs))
+        if not quick and (unsure := np.flatnonzero(probabilities.max(axis=1) < _SURE)).size:
+            logits[unsure, 0] = self.members.encoded([inputs[index] for index in unsure])
+            probabilities = softmax(self._stack.combine(logits, inputs))
         # With nothing to read, each category is as likely as the next.
         probabilities[[not (each.text or each.diff) for each in inputs]] = TO_CATEGORY @ (
             0.25 / TO_CATEGORY.sum(axis=0)

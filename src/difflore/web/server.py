@@ -110,6 +110,6 @@ def _load_models() -> None:
     from difflore.models.embedder import shipped_embedder
     from difflore.models.writer import load_writer
 
-    load_classifier()
+    load_classifier().members.load_encoder()
     shipped_embedder()
     load_writer(None)
