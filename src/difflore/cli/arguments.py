@@ -34,13 +34,13 @@ def add_targets(parser: argparse.ArgumentParser, default: str, range_is: str = "
         help=f"a revision, A..B ({range_is}), A...B (one pull request), a pull request's URL, a patch file, "
         f"or - for a patch on stdin (default: {default})",
     )
-    parser.add_argument("--staged", action="store_true", help="the staged change")
+    parser.add_argument("--staged", action="store_true", help="read the staged change")
     parser.add_argument(
         "--records",
         metavar="FILE",
         action="append",
         default=[],
-        help="JSON Lines with any of id, title, body, commits and diff",
+        help="read changes from JSON Lines with any of id, title, body, commits and diff",
     )
 
 

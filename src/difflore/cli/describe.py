@@ -12,7 +12,7 @@ from difflore.tasks.describe import Describer
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_targets(parser, "the current branch", range_is="as A...B")
+    add_targets(parser, "the current branch", range_is="read as A...B")
     parser.add_argument(
         "--base", metavar="BRANCH", help="what the current branch goes into (default: the default branch)"
     )
@@ -23,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="TEXT",
         action="append",
         default=[],
-        help="of an issue that it closes; guides the title",
+        help="the title of an issue that it closes, as a guide; may be repeated",
     )
     parser.add_argument("--only", type=str.lower, choices=("title", "body"), help="print just that part")
     parser.add_argument("--model", metavar="DIR", help="a writer or titles bundle to use in place of the shipped one")

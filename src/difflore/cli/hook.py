@@ -9,7 +9,11 @@ from difflore.tasks.hook import install_hook, run_hook, uninstall_hook
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("action", choices=("install", "uninstall", "run"), help="run is what the hook itself calls")
+    parser.add_argument(
+        "action",
+        choices=("install", "uninstall", "run"),
+        help="add the hook to this repository, or remove it; run is what the hook itself calls",
+    )
     parser.add_argument(
         "given", nargs="*", default=[], metavar="ARG", help="for run: git's arguments to prepare-commit-msg"
     )

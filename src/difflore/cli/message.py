@@ -14,8 +14,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_targets(parser, "the staged change")
     parser.add_argument("-n", type=positive, default=1, metavar="N", help="offer up to N subjects")
     parser.add_argument("--hint", default="", metavar="TEXT", help="what the change is for; may start with a type")
-    parser.add_argument("--style", type=str.lower, choices=MESSAGE_STYLES, help="default: as the history has it")
-    parser.add_argument("--max-length", type=positive, metavar="N", help="of the whole subject (default: 72)")
+    parser.add_argument(
+        "--style", type=str.lower, choices=MESSAGE_STYLES, help="the subject's form (default: as in the history)"
+    )
+    parser.add_argument(
+        "--max-length", type=positive, metavar="N", help="the longest subject, in characters (default: 72)"
+    )
     parser.add_argument("--body", action=argparse.BooleanOptionalAction, help="list the parts of a larger change")
     parser.add_argument("--model", metavar="DIR", help="a writer bundle to use in place of the shipped one")
     add_llm(parser)

@@ -17,12 +17,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--repositories", metavar="FILE", help="a table with repo, and optionally split, head, sha or number")
     add("--clones", metavar="DIR", default=".", help="the folder that holds the table's repositories")
     add("--labels", metavar="FILE", help="a table with sha and type; it wins over prefixes")
-    add("--limit", type=positive, metavar="N", help="the newest N changes of each, and labelled commits")
-    add("--active", type=positive, metavar="MONTHS", help="only repositories with a second person's review since then")
+    add("--limit", type=positive, metavar="N", help="only each repository's newest N changes, and labelled commits")
+    add(
+        "--active",
+        type=positive,
+        metavar="MONTHS",
+        help="only repositories with a second person's review in the last MONTHS",
+    )
     add("--min-message", type=positive, default=0, metavar="N", help="only messages of N characters or more")
-    add("--languages", default="", metavar="NAMES", help="only changes to files in these, such as python,java,c#")
-    add("--dev-share", type=float, default=0.1, metavar="X", help="share of REPOs in dev (default: 0.1)")
-    add("-j", "--jobs", type=positive, metavar="N", help="processes (default: one a core; with URLs, one)")
+    add(
+        "--languages",
+        default="",
+        metavar="NAMES",
+        help="only changes to files in these languages, such as python,java,c#",
+    )
+    add("--dev-share", type=float, default=0.1, metavar="X", help="share of REPOs in the dev split (default: 0.1)")
+    add("-j", "--jobs", type=positive, metavar="N", help="how many processes (default: one a core; with URLs, one)")
     add("--wait", action="store_true", help="sleep through a forge's rate limit, and go on")
     add("--spark", metavar="MASTER", help="read on a Spark cluster, such as spark://HOST:7077")
     add("--ghtorrent", metavar="DUMPS", help="with --spark: write lists for --repositories from GHTorrent's tables")

@@ -17,8 +17,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("range", nargs="?", metavar="RANGE", help="A..B, or one revision for all its history (default: HEAD)")
     add("--records", metavar="FILE", help="review this JSON Lines file in place of the history")
     add("--dataset", metavar="DIR", help="review this data set, made by difflore mine, in place of the history")
-    add("--port", type=int, default=PORT, metavar="N", help=f"0 picks a free one (default: {PORT})")
-    add("--host", default=HOST, metavar="ADDRESS", help=f"any but loopback needs {TOKEN_VARIABLE} (default: {HOST})")
+    add("--port", type=int, default=PORT, metavar="N", help=f"the port; 0 picks a free one (default: {PORT})")
+    add(
+        "--host",
+        default=HOST,
+        metavar="ADDRESS",
+        help=f"where to listen; beyond loopback, set {TOKEN_VARIABLE} (default: {HOST})",
+    )
 
 
 def run(args: argparse.Namespace) -> None:

@@ -12,9 +12,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("recipe", metavar="RECIPE", help="a TOML recipe")
     parser.add_argument("--clones", metavar="DIR", help="the folder that holds the recipe's repositories")
     parser.add_argument("--data", metavar="DIR", help="a mined data set, in place of --clones")
-    parser.add_argument("-o", "--output", metavar="DIR", help="where the bundle goes (default: WORK/recipe's name)")
-    parser.add_argument("--work", metavar="DIR", default="work", help="for mined data and checkpoints (default: work)")
-    parser.add_argument("--device", choices=("cpu", "cuda"), help="default: a GPU if there is one")
+    parser.add_argument(
+        "-o", "--output", metavar="DIR", help="where the bundle goes (default: under --work, by the recipe's name)"
+    )
+    parser.add_argument(
+        "--work", metavar="DIR", default="work", help="where mined data and checkpoints go (default: work)"
+    )
+    parser.add_argument("--device", choices=("cpu", "cuda"), help="where to train (default: a GPU if there is one)")
     add_json(parser)
 
 
