@@ -4,14 +4,13 @@ A command's module has `add_arguments(parser)` and `run(args)`, which may return
 """
 
 import argparse
-import io
 import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 
 from difflore import __version__
-from difflore.cli.output import warn
+from difflore.cli.output import standard_streams, warn
 from difflore.errors import DiffloreError, UsageError
 
 COMMANDS = {
@@ -94,19 +93,24 @@ def _run(argv: list[str]) -> int:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):  # like git, write UTF-8 whatever the locale
-            stream.reconfigure(encoding="utf-8", errors="replace")
+    with standard_streams():
+        return _status_of(sys.argv[1:] if argv is None else list(argv))
+
+
+def _status_of(argv: list[str]) -> int:
     try:
-        return _run(sys.argv[1:] if argv is None else list(argv))
+        return _run(argv)
     except DiffloreError as error:
         warn(f"error: {error}")
         return USAGE if isinstance(error, UsageError) else FAILURE
     except BrokenPipeError:  # the reader, such as `head`, has what it wanted
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
     except OSError as error:
         warn(f"error: {f'{error.filename}: ' if error.filename else ''}{error.strerror or error}")
+        return FAILURE
+    except (MemoryError, RecursionError) as error:
+        reason = "out of memory" if isinstance(error, MemoryError) else "the input is nested too deeply"
+        warn(f"error: {reason}")
         return FAILURE
     except KeyboardInterrupt:
         return INTERRUPTED

@@ -1,9 +1,11 @@
 """Results to stdout, warnings and progress to stderr. Users' text never reaches a terminal as control codes."""
 
+import io
+import os
 import sys
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from difflore.progress import Report
 
@@ -15,8 +17,26 @@ _LOG_SECONDS = 10
 Cell = str | tuple[str, str]
 
 
+@contextmanager
+def standard_streams() -> Iterator[None]:
+    """Like git, write UTF-8 whatever the locale. A closed or full stream makes no noise when Python exits."""
+    sys.stdout, sys.stderr = streams = [stream or io.StringIO() for stream in (sys.stdout, sys.stderr)]
+    for stream in streams:
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        yield
+    finally:
+        for stream in streams:
+            try:
+                stream.flush()
+            except OSError:
+                os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
 def warn(message: str) -> None:
-    print(f"difflore: {message.translate(_IN_LINE)}", file=sys.stderr, flush=True)
+    with suppress(OSError):  # a log that nobody reads must not cost the result
+        print(f"difflore: {message.translate(_IN_LINE)}", file=sys.stderr, flush=True)
 
 
 def warn_incomplete(id_: str, gaps: Iterable[str]) -> None:
@@ -44,38 +64,41 @@ def print_json(result: object) -> None:
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
     """Print aligned columns, each line cut to a terminal's width. A cell is text, or text and a Rich style."""
-    from rich.cells import cell_len
-    from rich.console import Console
-    from rich.text import Text
-
-    styled = [
+    table = [
         [(name, "bold") for name in header],
-        *([(c, "") if isinstance(c, str) else c for c in row] for row in rows),
+        *([(cell, "") if isinstance(cell, str) else cell for cell in row] for row in rows),
     ]
-    table = [[(text.translate(_IN_LINE), style) for text, style in row] for row in styled]
-    widths = [max(cell_len(text) for text, _ in column) for column in zip(*table, strict=True)]
-    console = Console(highlight=False)
-    for row in table:
-        cells = [
-            (text + " " * (width - cell_len(text) + 2), style)
-            for (text, style), width in zip(row[:-1], widths, strict=False)
-        ]
-        if console.is_terminal:
-            console.print(Text.assemble(*cells, row[-1]), no_wrap=True, overflow="ellipsis")
-        else:
-            print("".join(text for text, _ in (*cells, row[-1])).rstrip())
+    widths = [max(_width(row[column][0]) for row in table) for column in range(len(header) - 1)]
+
+    def aligned(row: list[tuple[str, str]]) -> list[tuple[str, str]]:
+        while row[1:] and not row[-1][0].strip():  # no line ends in spaces
+            row = row[:-1]
+        pairs = zip(row[:-1], widths, strict=False)
+        return [*((text + " " * (width - _width(text) + 2), style) for (text, style), width in pairs), row[-1]]
+
+    print_lines(map(aligned, table))
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text.translate(_IN_LINE))
 
 
 def print_lines(lines: Iterable[Sequence[tuple[str, str]]]) -> None:
     """Print lines made of texts and their Rich styles. Rich loads only for a terminal, and cuts them to fit."""
-    safe = [[(text.translate(_IN_LINE), style) for text, style in line] for line in lines]
-    if not sys.stdout.isatty():
+    safe = ([(text.translate(_IN_LINE), style) for text, style in line] for line in lines)
+    if not (sys.stdout.isatty() or os.environ.get("FORCE_COLOR")):
         sys.stdout.writelines("".join(text for text, _ in line) + "\n" for line in safe)
         return
     from rich.console import Console
     from rich.text import Text
 
-    Console().print(Text("\n").join(Text.assemble(*line) for line in safe), no_wrap=True, overflow="ellipsis")
+    console = Console()
+    for line in safe:
+        console.print(Text.assemble(*line), no_wrap=True, overflow="ellipsis")
 
 
 @contextmanager
