@@ -13,6 +13,8 @@ FORMAT = 1
 MANIFEST = "bundle.json"
 SHIPPED = Path(__file__).with_name("weights")
 
+_FIELDS = {"task": str, "input_version": int, "settings": dict, "checksums": dict}
+
 
 @dataclass(frozen=True, slots=True)
 class Bundle:
@@ -32,9 +34,11 @@ def read_manifest(folder: Path) -> dict[str, Any]:
         manifest: dict[str, Any] = json.loads(read_text(folder / MANIFEST))
         if manifest["format"] != FORMAT:
             raise DiffloreError(f"{folder} is in bundle format {manifest['format']}; this difflore reads {FORMAT}")
-        _ = manifest["task"], manifest["input_version"], manifest["settings"], manifest["checksums"].items()
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        fields = {name: manifest[name] for name in _FIELDS}
+    except (ValueError, KeyError, TypeError, RecursionError) as error:
         raise DiffloreError(f"{folder / MANIFEST} is damaged") from error
+    if not (all(isinstance(fields[name], kind) for name, kind in _FIELDS.items()) and fields["checksums"]):
+        raise DiffloreError(f"{folder / MANIFEST} is damaged")
     return manifest
 
 

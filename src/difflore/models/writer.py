@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-import ctranslate2
 import numpy as np
 
 from difflore.files import StrPath
 from difflore.models.bundle import open_bundle
-from difflore.models.engine import engine_options, load_tokenizer
+from difflore.models.engine import load_translator
 from difflore.models.linear import Floats
 from difflore.models.writer_input import INPUT_VERSION, WriterInput, build_input
 
@@ -49,8 +48,7 @@ class Writer:
         bundle = open_bundle(path, "writer", INPUT_VERSION)
         self.general_words = frozenset(bundle.manifest["settings"]["general_words"].split())
         self.ranking: dict[str, list[float]] = bundle.manifest["settings"].get("ranking", {})
-        self._tokenizer = load_tokenizer(bundle.folder / "model")
-        self._model = ctranslate2.Translator(str(bundle.folder / "model"), **engine_options())
+        self._model, self._tokenizer = load_translator(bundle.folder / "model")
 
     def propose(self, account: str, beams: int) -> list[Proposal]:
         """Return the subjects that beam search finds, likeliest first."""
