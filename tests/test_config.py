@@ -63,8 +63,7 @@ def test_failed_write_keeps_the_old_file(tmp_path):
     assert (path.read_text(), path.stat().st_mode & 0o777) == ("new", 0o755)
 
 
-def test_size_limit(tmp_path, monkeypatch):
-    monkeypatch.setattr(files, "MAX_FILE_BYTES", 2**20)
+def test_size_limit(tmp_path):
     (tmp_path / "large").write_bytes(b"x" * (2**20 + 1))
     with pytest.raises(DiffloreError, match="over the limit of 1 MiB"):
-        files.read_text(tmp_path / "large")
+        files.read_text(tmp_path / "large", limit=2**20)
