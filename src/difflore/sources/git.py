@@ -2,16 +2,18 @@
 
 import io
 import os
-import subprocess
-import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from subprocess import PIPE, Popen
+from threading import Thread
 
 from difflore.errors import GitError
 from difflore.files import StrPath
+
+MAX_MESSAGE_LENGTH = 2**20
 
 _COMMIT_FORMAT = "--format=%H%x00%P%x00%aN <%aE>%x00%aI%x00%B%x00"
 _ENVIRONMENT = {
@@ -48,25 +50,28 @@ class Repository:
 
         Leaving the block raises GitError if git failed, however much it had printed by then.
         """
-        env = os.environ | _ENVIRONMENT
-        with tempfile.TemporaryFile() as stdin, tempfile.TemporaryFile() as stderr:
-            stdin.writelines(f"{line}\n".encode() for line in feed)
-            stdin.seek(0)
-            command = ["git", "-C", os.fspath(self.path), *args]
+        # Like git's output, its arguments and input are UTF-8 whatever the locale.
+        command = [b"git", b"-C", os.fsencode(self.path), *map(_encode, args)]
+        lines, said = _encode("".join(f"{line}\n" for line in feed)), list[bytes]()
+        reader, writer = os.pipe()
+        with io.TextIOWrapper(io.BufferedReader(io.FileIO(reader)), "utf-8", "replace", "\n") as output:
             try:
-                process = subprocess.Popen(command, stdin=stdin, stdout=subprocess.PIPE, stderr=stderr, env=env)
+                process = Popen(command, stdin=PIPE, stdout=writer, stderr=PIPE, env=os.environ | _ENVIRONMENT)
             except FileNotFoundError as error:
                 raise GitError("git is not installed, or not on the PATH") from error
-            with process:
-                assert process.stdout
-                try:
-                    yield io.TextIOWrapper(process.stdout, encoding="utf-8", errors="replace", newline="\n")
-                except BaseException:
-                    process.kill()
-                    raise
-            if process.returncode:
-                stderr.seek(0)
-                raise GitError(_reason(stderr.read().decode(errors="replace"), process.returncode))
+            finally:
+                os.close(writer)
+            # Pipes and a thread, not temporary files, so that reading a repository needs no room on any disk.
+            talker = Thread(target=lambda: said.append(process.communicate(lines)[1]), daemon=True)
+            try:
+                talker.start()
+                yield output
+            except BaseException:
+                process.kill()
+                raise
+        talker.join()
+        if process.returncode:
+            raise GitError(_reason(b"".join(said).decode(errors="replace"), process.returncode))
 
     def run(self, *args: str, feed: Iterable[str] = ()) -> str:
         with self.stream(*args, feed=feed) as output:
@@ -80,25 +85,32 @@ class Repository:
             return None
 
     def git_path(self, name: str) -> Path:
-        """Return where git keeps `name` (`hooks`, `shallow`), also in a worktree or submodule."""
-        return self.path / self.run("rev-parse", "--git-path", name)
+        """Return where git keeps `name` (`hooks`, `config`), also in a worktree or submodule."""
+        return self._path_from("--git-path", name)
 
     def cache_folder(self) -> Path:
         """Return where difflore keeps what it can work out again. All worktrees share it."""
-        return self.path / self.run("rev-parse", "--git-common-dir") / "difflore"
+        return self._common_folder / "difflore"
+
+    @cached_property
+    def _common_folder(self) -> Path:
+        return self._path_from("--git-common-dir")
+
+    def _path_from(self, *options: str) -> Path:
+        with self.stream("rev-parse", *options) as output:
+            return self.path / os.fsdecode(output.buffer.read().removesuffix(b"\n"))
 
     @cached_property
     def root(self) -> Path | None:
         """The top of the work tree; None in a bare repository or outside any."""
-        top = self.ask("rev-parse", "--show-cdup")
-        inside = self.ask("rev-parse", "--is-inside-work-tree") == "true"
-        return self.path / top if inside and top is not None else None
+        inside, _, top = (self.ask("rev-parse", "--is-inside-work-tree", "--show-cdup") or "").partition("\n")
+        return self.path / top if inside == "true" else None
 
     @cached_property
     def shallow_edge(self) -> frozenset[str]:
         """The commits of a shallow clone whose parents were cut off. Git shows them as roots."""
-        listing = self.git_path("shallow")
-        ids = listing.read_text().split() if listing.exists() else []
+        listing = self._common_folder / "shallow"
+        ids = listing.read_text("ascii", "replace").split() if listing.exists() else []
         return frozenset(id_ for id_ in ids if self._had_parents(id_))
 
     def _had_parents(self, commit: str) -> bool:
@@ -126,13 +138,9 @@ class Repository:
         """Yield the commits that `git rev-list ARGS` selects. Revisions must be resolved ids."""
         options = ("--no-commit-header", "--encoding=UTF-8", _COMMIT_FORMAT)
         with self.stream("rev-list", *options, *args, "--", feed=feed) as output:
-            record: list[str] = []
-            for line in output:
-                record.append(line)
-                if line.endswith("\0\n") and (len(record) > 1 or line.count("\0") == 5):
-                    id_, parents, author, date, message, _ = "".join(record).split("\0")
-                    yield Commit(id_, tuple(parents.split()), author, date, message.strip())
-                    record.clear()
+            fields = _fields(output)
+            for id_, parents, author, date, message in zip(*[fields] * 5, strict=False):
+                yield Commit(id_.lstrip(), tuple(parents.split()), author, date, message.strip())
 
     def commits(self, ids: Sequence[str]) -> list[Commit]:
         found = {commit.id: commit for commit in self.log("--no-walk", "--stdin", feed=ids)} if ids else {}
@@ -146,6 +154,22 @@ class Repository:
 
     def current_branch(self) -> str:
         return self.ask("symbolic-ref", "--quiet", "--short", "HEAD") or ""
+
+
+def _encode(text: str) -> bytes:
+    return text.encode(errors="surrogateescape")
+
+
+def _fields(output: io.TextIOWrapper) -> Iterator[str]:
+    """Yield each field that a NUL ends, cut to the length of the longest message."""
+    unfinished = ""
+    while chunk := output.read(8192):
+        first, *others = chunk.split("\0")
+        unfinished += first[: MAX_MESSAGE_LENGTH - len(unfinished)]
+        if others:
+            yield unfinished
+            *whole, unfinished = others
+            yield from whole
 
 
 def _reason(stderr: str, status: int) -> str:

@@ -10,6 +10,8 @@ from difflore.diffs.patch import Diff, parse_lines
 from difflore.errors import GitError
 from difflore.sources.git import Repository
 
+MAX_DIFFED_BYTES = 32 * 2**20  # git calls a larger file binary; its diff would take many times that in memory
+
 _TYPE_HEADING = r"^[ \t]*([a-z]+ )*(class|interface|enum|struct|object|trait|extension|protocol) [A-Z].*"
 _KEYWORD_HEADINGS = (
     r"!^[ \t]*(if|for|while|switch|catch|return|else)[ (]",
@@ -78,7 +80,8 @@ def changed_paths(repo: Repository, ids: Sequence[str]) -> dict[str, list[str]]:
 
 
 def _settings(repo: Repository) -> tuple[str, ...]:
-    return _HEADINGS if repo.headings else ("-c", "core.attributesFile=")
+    headings = _HEADINGS if repo.headings else ("-c", "core.attributesFile=")
+    return (*headings, "-c", f"core.bigFileThreshold={MAX_DIFFED_BYTES}")
 
 
 def _readable_diffs(repo: Repository, ids: Sequence[str]) -> Iterator[Diff]:
