@@ -1,5 +1,6 @@
 """A repository's settings, from `difflore.toml` or `[tool.difflore]`. None is needed."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, get_args
@@ -9,6 +10,9 @@ from difflore.schema import build, read_toml
 
 MessageStyle = Literal["auto", "plain", "conventional", "gitmoji", "numpy"]
 MESSAGE_STYLES: tuple[str, ...] = get_args(MessageStyle)
+
+# `[tool.difflore]`, `[tool."difflore"]`, or a key of that name under `[tool]`.
+_OUR_TABLE = r"""(?m)tool["']?[ \t]*\.[ \t]*["']?difflore|^[ \t]*["']?difflore["']?[ \t]*(?:\.|=[ \t]*\{)"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,9 +61,16 @@ def load_config(folder: Path) -> Config:
         own, project = each / "difflore.toml", each / "pyproject.toml"
         if own.is_file():
             return build(Config, read_toml(own), own)
-        # A pyproject.toml that is mid-edit is no concern of ours unless it holds our table.
-        if project.is_file() and "tool.difflore" in read_text(project, errors="replace"):
-            return build(Config, read_toml(project).get("tool", {}).get("difflore", {}), project, "tool.difflore.")
+        if project.is_file() and (table := _table_in(project)) is not None:
+            return build(Config, table, project, "tool.difflore.")
         if (each / ".git").exists():
             break
     return Config()
+
+
+def _table_in(project: Path) -> object:
+    """A pyproject.toml that is mid-edit is no concern of ours unless it seems to hold our table."""
+    if not re.search(_OUR_TABLE, read_text(project, errors="replace")):
+        return None
+    tools = read_toml(project).get("tool")
+    return tools.get("difflore") if isinstance(tools, dict) else None

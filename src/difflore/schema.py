@@ -1,7 +1,7 @@
 """TOML files checked against dataclasses, so that a typo is an error before any work starts."""
 
 import dataclasses
-import tomllib
+import re
 import types
 import typing
 from pathlib import Path
@@ -12,14 +12,25 @@ from difflore.files import read_text
 
 T = TypeVar("T")
 
+MAX_TOML_BYTES = 2**20
+MAX_KEY_PARTS = 32
+
+_DEEP_KEY = rf"""(?:\.[ \t]*(?:[\w-]+|"(?:[^"\\\n]|\\.)*"|'[^'\n]*')[ \t]*){{{MAX_KEY_PARTS}}}"""
 _NAMES = {str: "text", int: "a whole number", float: "a number", bool: "true or false", Path: "a path"}
 
 
 def read_toml(path: Path) -> dict[str, Any]:
+    import tomllib
+
+    text = read_text(path, limit=MAX_TOML_BYTES)
+    if re.search(_DEEP_KEY, text):  # tomllib's time and memory grow with the square of a key's depth
+        raise DiffloreError(f"{path} has a key over the limit of {MAX_KEY_PARTS} dotted parts")
     try:
-        return tomllib.loads(read_text(path))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        return tomllib.loads(text)
+    except ValueError as error:
         raise DiffloreError(f"{path} is not valid TOML: {error}") from error
+    except RecursionError as error:
+        raise DiffloreError(f"{path} is not valid TOML: it is nested too deeply") from error
 
 
 def build(shape: type[T], table: object, file: Path, key: str = "") -> T:

@@ -48,6 +48,7 @@ _C = (
     rf"(?:typedef )?(?:template ?<[^;]*> )?(?P<kind>class|struct|enum|union) "
     rf"(?:class |[A-Z_]+ (?=\w))?(?P<name>{_NAME})[^;()=*]*$",
     rf"#\s*(?P<kind>define) (?P<name>{_NAME})",
+    r"(?!(?:[^>(]*>){13})"  # each further `>` multiplies the ways to cut the types apart
     rf"(?:{_TYPE}[ *&]+){{1,5}}(?:\w+::)*(?P<name>~?{_NAME})"
     rf"\((?:void\)|\)[^;]*$|(?:const |struct |unsigned )*{_TYPE}[ *&]+\w|$)",
 )

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from itertools import repeat
+from itertools import chain, repeat
 
 from difflore.change import FileDiff, Hunk, Status
 from difflore.diffs import paths
@@ -13,6 +13,7 @@ MAX_LINE_LENGTH = 400
 MAX_FILE_LINES = 3_000
 MAX_CHANGE_LINES = 30_000
 MIN_FILE_LINES = 40
+MAX_CHANGE_CHARACTERS = 32_000_000
 
 _HUNK = re.compile(r"@@ -(\d{1,10})(?:,(\d{1,10}))? \+(\d{1,10})(?:,(\d{1,10}))? @@ ?(.*)")
 # A changed line straight after a hunk's last: not the next file's `---`, nor a mail's signature.
@@ -127,7 +128,16 @@ class _Section:
 
 
 def parse_diff(text: str) -> Diff:
-    return parse_lines(text.removesuffix("\n").split("\n"))
+    return parse_lines(chain.from_iterable(_batches(text)))
+
+
+def _batches(text: str) -> Iterator[list[str]]:
+    """Split a little at a time: a list of all the lines takes many times the memory of the text."""
+    start, last = 0, len(text) - text.endswith("\n")
+    while (end := text.find("\n", start + 2**16, last)) >= 0:
+        yield text[start:end].split("\n")
+        start = end + 1
+    yield text[start:last].split("\n")
 
 
 def parse_lines(source: Iterable[str]) -> Diff:
@@ -136,15 +146,17 @@ def parse_lines(source: Iterable[str]) -> Diff:
     sections: list[_Section] = []
     problems: list[str] = []
     section: _Section | None = None
-    previous, kept = "", 0
+    previous, kept, characters = "", 0, 0
     line = next(lines, None)
     while line is not None:
         stray = None
         if section and (header := _HUNK.match(line)):
             before = section.kept
             limit = MAX_FILE_LINES if kept < MAX_CHANGE_LINES else MIN_FILE_LINES
-            stray = section.read_hunk(header, lines, limit - before)
-            kept += section.kept - before
+            stray = section.read_hunk(header, lines, limit - before if characters < MAX_CHANGE_CHARACTERS else 0)
+            if section.kept > before:
+                kept += section.kept - before
+                characters += len(section.hunks[-1].text)
             if stray is not None:
                 problems.append(_damaged(section))
         elif line.startswith("diff --git "):

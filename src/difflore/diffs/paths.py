@@ -8,6 +8,7 @@ NULL = "/dev/null"
 
 _QUOTED = re.compile(r'"((?:[^"\\]|\\[0-3][0-7]{2}|\\[abfnrtv"\\])*)"')
 _MAX_HEADER = 8200  # two paths of the greatest length that systems allow
+_MAX_CUTS = 16
 
 
 def unquote(path: str) -> str:
@@ -36,9 +37,11 @@ def _common_end(old: str, new: str) -> str | None:
 def path_of_pair(pair: str, separator: str = " ") -> str | None:
     """Return the path in `a/PATH b/PATH`, where PATH may itself hold the separator."""
     pair = pair[:_MAX_HEADER]
+    cuts = [match.start() for match in re.finditer(re.escape(separator), pair)]
+    spare = max(len(cuts) - _MAX_CUTS, 0) // 2  # both sides hold the path's separators, so the true cut is midway
     for shared in (common_path, _common_end):
-        for match in re.finditer(re.escape(separator), pair):
-            if path := shared(unquote(pair[: match.start()]), unquote(pair[match.end() :])):
+        for cut in cuts[spare : len(cuts) - spare]:
+            if path := shared(unquote(pair[:cut]), unquote(pair[cut + len(separator) :])):
                 return path
     return None
 

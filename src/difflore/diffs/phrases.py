@@ -1,11 +1,12 @@
 """Lines of code and prose cut down to the few tokens that say something."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import lru_cache
 
-VERSION = re.compile(r"v?\d+(?:\.(?:\d+|x))+(?:[-+.]?[A-Za-z0-9]+(?:\.\d+)*)*|v\d+")
+VERSION = re.compile(r"v?\d+(?:\.(?:\d+|x))+(?:[-+.]?[A-Za-z0-9])*|v\d+")
 
 _URL = re.compile(r"https?://(?:www\.)?([^\s/)>\]\"'`]+)(/[^\s)>\]\"'`]*)?")
 _TOKEN = re.compile(
@@ -18,6 +19,8 @@ _SPELLED |= {"<=": "at most", ">=": "at least"}
 _FILLER = frozenset({"self", "this", "const", "let", "var", "val", "end", "_", "std"})
 _HASH = re.compile(r"(?=.*\d)(?=.*[a-f])[0-9a-f]{7,}|\w{48,}")
 _REFERENCE = re.compile(r"\(\[?[#@].*?\)+|\[[#@][^\]]*\](?:\(\S*\)|\[\S*\])?|(?:by )?(?<!\w)@[\w-]+|#\d+|\]\(\S*\)")
+_MAX_SENTENCE = 2_000
+_MAX_MATCHES = 2_000
 
 
 @lru_cache(maxsize=4096)
@@ -38,7 +41,7 @@ def phrase(line: str, length: int) -> str:
 
 def sentence(text: str, length: int) -> str:
     """The start of a piece of prose, without links and references to people or issues."""
-    words = tokens(_REFERENCE.sub(" ", re.sub(r"</?\w+>", " ", text)))
+    words = tokens(_REFERENCE.sub(" ", re.sub(r"</?\w+>", " ", text[:_MAX_SENTENCE])))
     return " ".join([word for word in words if word not in "-*="][:length])
 
 
@@ -54,6 +57,8 @@ class Swap:
 
 def swaps(old: list[str], new: list[str]) -> list[Swap] | None:
     """How one run of tokens became another, or None if it was rewritten and not edited."""
+    if len(old) * len(new) > _MAX_MATCHES and sum(map(Counter(new).__getitem__, old)) > _MAX_MATCHES:
+        return None  # a row of data: with so many equal tokens, matching takes cubic time and tells nothing
     matcher = SequenceMatcher(None, old, new, autojunk=False)
     shared = sum(block.size for block in matcher.get_matching_blocks())
     if shared < 0.5 * min(len(old), len(new)) or shared < 0.2 * max(len(old), len(new)) or not shared:

@@ -32,7 +32,7 @@ def read_patch_file(path: StrPath) -> list[Change]:
 
 def parse_patches(text: str, name: str) -> list[Change]:
     """Return the changes in a patch file's text: one, or one for each commit that it holds."""
-    if not text.strip():
+    if not text or text.isspace():
         raise DiffloreError(f"{name} is empty")
     text = plain_patch(text)
     if _MAIL.search(text):
@@ -58,7 +58,8 @@ def parse_patches(text: str, name: str) -> list[Change]:
 def plain_patch(text: str) -> str:
     """Undo what terminals and Windows do to a saved diff."""
     text = without_colour(text) if _COLOURED.search(text) else text
-    return text.replace("\r\n" if "\n" in text else "\r", "\n").removesuffix("\n") + "\n"
+    text = text.replace("\r\n" if "\n" in text else "\r", "\n")
+    return text if text.endswith("\n") else f"{text}\n"
 
 
 def _split(separator: re.Pattern[str], text: str) -> Iterator[tuple[str, str]]:

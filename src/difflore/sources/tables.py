@@ -1,7 +1,6 @@
 """Rows of the JSON Lines, CSV and TSV files that users keep."""
 
 import csv
-import io
 import json
 import re
 from collections.abc import Iterator
@@ -11,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from difflore.errors import DiffloreError
-from difflore.files import MAX_FILE_BYTES, StrPath, display_name, read_text
+from difflore.files import MAX_FILE_BYTES, StrPath, display_name, lines_of, read_text
 
 # What a spreadsheet would run as a formula, however many apostrophes already guard it.
 _FORMULA = re.compile(r"'*(?:[\t\r\n]|\s*[-=+@\uff1d\uff0b\uff0d\uff20])")
@@ -106,7 +105,7 @@ def _array_rows(text: str, name: str) -> Iterator[tuple[int, dict[str, Any]]]:
 
 
 def _json_rows(text: str, name: str) -> Iterator[tuple[int, dict[str, Any]]]:
-    for number, line in enumerate(io.StringIO(text, newline=None), 1):
+    for number, line in enumerate(lines_of(text), 1):
         if not line.strip():
             continue
         try:
@@ -133,7 +132,7 @@ def _delimited_rows(text: str, name: str) -> Iterator[tuple[int, dict[str, Any]]
     csv.field_size_limit(MAX_FILE_BYTES)
     text = _without_preamble(text)
     delimiter = max(",\t;|", key=text.lstrip().partition("\n")[0].count)
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=True)
+    reader = csv.reader(lines_of(text), delimiter=delimiter, skipinitialspace=True, strict=True)
     rows = (row for row in reader if any(cell.strip() for cell in row))
     try:
         header = next(rows, [])

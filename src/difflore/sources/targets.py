@@ -14,9 +14,7 @@ from difflore.errors import DiffloreError
 from difflore.files import StrPath
 from difflore.sources import history
 from difflore.sources.git import Repository
-from difflore.sources.patch_files import read_patch_file
 from difflore.sources.ranges import find_range
-from difflore.sources.records import read_records
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,9 +80,11 @@ def _open(target: Target, repo: Repository) -> str | Iterable[Change]:
     if isinstance(target, Staged):
         return [history.read_staged(repo)]
     if isinstance(target, Records):
+        from difflore.sources.records import read_records
+
         return list(read_records(_beside(repo, target.path)))
     if not isinstance(target, str) or target == "-":
-        return read_patch_file(_beside(repo, target))
+        return _read_patches(_beside(repo, target))
     if is_url(target):
         return _read_pull(target)
     if commit := repo.find(target):
@@ -93,7 +93,7 @@ def _open(target: Target, repo: Repository) -> str | Iterable[Change]:
     if os.path.isdir(path):  # noqa: PTH112 (unlike pathlib, never raises on an impossible name)
         raise DiffloreError(f"'{target}' is a folder, not a revision or a patch; to read a repository there, use -C")
     if os.path.exists(path) or target.endswith((".patch", ".diff")):  # noqa: PTH110
-        return read_patch_file(path)
+        return _read_patches(path)
     if re.fullmatch(r"-\d+", target):
         raise DiffloreError(f"unknown revision '{target}'; for the last commits, name HEAD~{target[1:]}..HEAD")
     if re.fullmatch(r"[#!]\d+", target):
@@ -102,6 +102,12 @@ def _open(target: Target, repo: Repository) -> str | Iterable[Change]:
         )
     span = find_range(target, repo)
     return span.read(repo) if span else repo.resolve(target)
+
+
+def _read_patches(path: StrPath) -> list[Change]:
+    from difflore.sources.patch_files import read_patch_file
+
+    return read_patch_file(path)
 
 
 def _read_pull(url: str) -> list[Change]:
