@@ -62,6 +62,14 @@ class Change:
     commit_ids: tuple[str, ...] = ()
     incomplete: tuple[str, ...] = ()
 
+    @property
+    def headline(self) -> str:
+        """What to call the change: its title or, for a branch that has none, its first commit's. No model reads it."""
+        if self.title or not self.commits:
+            return self.title
+        subject, more = split_message(self.commits[0])[0], len(self.commit_ids or self.commits) - 1
+        return f"{subject} (and {more:,} more commit{'s' if more > 1 else ''})" if more else subject
+
 
 def split_message(message: str) -> tuple[str, str]:
     """Return the first line of a message and the rest."""

@@ -1,9 +1,11 @@
 """`difflore label`"""
 
 import argparse
+from collections import deque
 from functools import partial
 from itertools import tee
 
+from difflore.change import Change
 from difflore.cli import output
 from difflore.cli.arguments import add_apply, add_json, add_targets, targets_of
 from difflore.errors import UsageError
@@ -43,14 +45,21 @@ def run(args: argparse.Namespace) -> None:
         changes, again = tee(changes)
         print_explained(zip(labelled(changes), again, strict=True), args.model, as_json=args.json)
         return
+    headlines: deque[str] = deque()
+
+    def noting_headline(change: Change) -> Change:
+        headlines.append(change.headline)
+        return change
+
     rows, count = [], 0
-    for result in labelled(changes):
+    for result in labelled(map(noting_headline, changes)):
         count += 1
+        title = headlines.popleft()
         output.warn_incomplete(result.id, result.incomplete)
         if args.json:
             output.print_json(result)
         else:
-            rows.append(_row(result))
+            rows.append(_row(result, title))
     if rows:
         columns = [name for name in rows[0] if name != "labels" or any(row["labels"] for row in rows)]
         output.print_table(columns, ([row[name] for name in columns] for row in rows))
@@ -80,7 +89,7 @@ def _apply(args: argparse.Namespace) -> None:
             output.warn(f"{result.id}: {note}")
 
 
-def _row(result: Label) -> dict[str, output.Cell]:
+def _row(result: Label, title: str) -> dict[str, output.Cell]:
     sure = f"{min(result.confidence, 0.99):.0%}" if result.source == "model" else result.source
     return {
         "change": (f"#{result.number}" if is_url(result.id) and result.number else output.short_id(result.id), "dim"),
@@ -88,5 +97,5 @@ def _row(result: Label) -> dict[str, output.Cell]:
         "type": result.type,
         "sure": (sure, "yellow" if result.confidence < 0.7 else ""),
         "labels": ", ".join(result.labels),
-        "title": f"{result.title} (#{result.number})" if result.number and not is_url(result.id) else result.title,
+        "title": f"{title} (#{result.number})" if result.number and not is_url(result.id) else title,
     }
