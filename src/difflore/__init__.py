@@ -34,11 +34,11 @@ if TYPE_CHECKING:
     from difflore.tasks.learn.run import learn as learn
     from difflore.tasks.message import Message as Message
     from difflore.tasks.message import message as message
-    from difflore.tasks.notes import bumped_version as bumped_version
-    from difflore.tasks.notes import notes as notes
     from difflore.tasks.notes.publish import prepend_notes as prepend_notes
     from difflore.tasks.notes.publish import render_notes as render_notes
     from difflore.tasks.notes.release import Release as Release
+    from difflore.tasks.notes.run import bumped_version as bumped_version
+    from difflore.tasks.notes.run import notes as notes
     from difflore.tasks.search import Hit as Hit
     from difflore.tasks.search import search as search
     from difflore.training.evaluate import evaluate as evaluate
@@ -68,7 +68,7 @@ _HOMES = {
     "STAGED": "sources.targets",
     "apply_description": "tasks.apply.descriptions",
     "apply_label": "tasks.apply.labels",
-    "bumped_version": "tasks.notes",
+    "bumped_version": "tasks.notes.run",
     "describe": "tasks.describe",
     "docs": "tasks.docs.check",
     "evaluate": "training.evaluate",
@@ -78,7 +78,7 @@ _HOMES = {
     "list_ghtorrent": "training.mine",
     "message": "tasks.message",
     "mine": "training.mine",
-    "notes": "tasks.notes",
+    "notes": "tasks.notes.run",
     "prepend_notes": "tasks.notes.publish",
     "render_notes": "tasks.notes.publish",
     "search": "tasks.search",

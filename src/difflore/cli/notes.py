@@ -6,10 +6,10 @@ from collections import Counter
 from difflore.cli import output
 from difflore.cli.arguments import add_json
 from difflore.errors import UsageError
-from difflore.tasks.notes import bumped_version, notes
 from difflore.tasks.notes.publish import prepend_notes, render_notes
 from difflore.tasks.notes.release import Release
 from difflore.tasks.notes.render import checks_of
+from difflore.tasks.notes.run import bumped_version, notes
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

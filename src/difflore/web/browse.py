@@ -7,10 +7,10 @@ from fastapi import APIRouter
 
 from difflore.tasks.annotations.sources import Listed
 from difflore.tasks.mix import Mix, category_mix
-from difflore.tasks.notes import notes
 from difflore.tasks.notes.publish import render_notes
 from difflore.tasks.notes.release import Entry
 from difflore.tasks.notes.render import section_heading
+from difflore.tasks.notes.run import notes
 from difflore.web.bodies import CheckedRoute
 from difflore.web.desk import Desk
 

@@ -15,8 +15,8 @@ from difflore.tasks.apply.descriptions import apply_description
 from difflore.tasks.apply.labels import apply_label
 from difflore.tasks.describing import layout
 from difflore.tasks.docs.check import docs
-from difflore.tasks.notes import notes
 from difflore.tasks.notes.publish import render_notes
+from difflore.tasks.notes.run import notes
 
 MAX_SWEPT = 50
 SWEPT_DAYS = 7

@@ -1,6 +1,8 @@
 """From spans of history to releases: gather, fold, place, then arrange."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from difflore.config import load_config
 from difflore.progress import Report
@@ -22,6 +24,9 @@ from difflore.tasks.notes.sections import Layout, load_layout
 from difflore.tasks.notes.timeline import Span, Timeline
 from difflore.tasks.notes.versions import level_of
 
+if TYPE_CHECKING:
+    from difflore.tasks.annotations.choice import Choice
+
 _MAX_RELEASED_READ = 3000
 
 
@@ -40,9 +45,10 @@ def build_releases(repo: Repository, timeline: Timeline, spans: list[Span], opti
     layout, url = load_layout(repo), web_url(repo)
     cache = Cache(cache_path(repo) if options.cache else None)
     folded, gaps = _fold(repo, timeline, spans, options, layout, cache)
-    _restore_corrected(repo, folded)
+    corrections = read_corrections(repo)
+    _restore_corrected(folded, corrections)
     reader = Reader(repo, cache, options.report, thorough=options.thorough)
-    readings = reader.place([item for items in folded for item in reversed(standing(items))])
+    readings = reader.place([item for items in folded for item in reversed(standing(items))], corrections)
     if options.forge:
         from difflore.tasks.notes.from_forge import by_labels
 
@@ -87,9 +93,8 @@ def _fold(
     return folded, warnings
 
 
-def _restore_corrected(repo: Repository, folded: list[list[Item]]) -> None:
+def _restore_corrected(folded: list[list[Item]], corrections: "Mapping[str, Choice]") -> None:
     """What someone corrected to a fix or a feature is news, whatever its title looks like."""
-    corrections = read_corrections(repo)
     for item in (item for items in folded for item in items):
         correction = correction_of(item.change, corrections)
         routine = item.reason in ("release chore", "dependency") or (item.reason == "fix-up" and item.direct)

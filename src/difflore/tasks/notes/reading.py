@@ -1,6 +1,6 @@
 """Place each change, reading a diff or asking a model only where the answer needs it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +12,7 @@ from difflore.progress import Report
 from difflore.sources.git import Repository
 from difflore.sources.history import with_diffs
 from difflore.sources.targets import without_ignored
-from difflore.tasks.annotations.corrections import correction_of, read_corrections
+from difflore.tasks.annotations.corrections import correction_of
 from difflore.tasks.learn.location import labels_path, load_labels
 from difflore.tasks.notes.cache import Cache, digest
 from difflore.tasks.notes.declared import prefix_of
@@ -57,7 +57,7 @@ class Reader:
         self._learned = digest(labels_path(repo).read_bytes()) if self._own else ""
         self.skimmed: set[Item] = set()
 
-    def place(self, items: list[Item]) -> dict[Item, Reading]:
+    def place(self, items: list[Item], corrections: "Mapping[str, Choice]") -> dict[Item, Reading]:
         """`items` are newest first. Corrections are never cached, so a new or withdrawn one counts at once."""
         evident = {item: reading for item in items if (reading := _evident(item))}
         needy = [item for item in items if item not in evident or "source" in item.roles or self._own]
@@ -68,7 +68,7 @@ class Reader:
         for item in evident.keys() & read.keys():
             diff = read[item]
             evident[item] = Reading(evident[item].type, evident[item].source, {}, diff.removed, diff.added, diff.labels)
-        readings, corrections = read | evident, read_corrections(self._repo)
+        readings = read | evident
         for item in items:
             if correction := correction_of(item.change, corrections):
                 readings[item] = _corrected(readings[item], correction)

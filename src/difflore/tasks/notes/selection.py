@@ -1,32 +1,30 @@
 """From the user's range and flags to the spans of history that get notes."""
 
-import re
 from dataclasses import replace
 
 from difflore.errors import DiffloreError, GitError
 from difflore.sources.git import Repository
-from difflore.tasks.notes.timeline import Span, Tag, Timeline
+from difflore.tasks.notes.tags import Tag, existing_tag
+from difflore.tasks.notes.timeline import Span, Timeline
 
 
-def in_range(repo: Repository, revisions: str, pattern: str | None) -> tuple[Timeline, list[Span]]:
-    """Return the releases in `A..B`, or in all the history of a lone revision."""
+def in_range(repo: Repository, revisions: str, pattern: str | None, *, recent: bool) -> tuple[Timeline, list[Span]]:
+    """Return the releases in `A..B`, or in all the history of a lone revision.
+
+    With `recent`, only what is unreleased and the latest release are sure to be there, and whole.
+    """
     base, dots, head = revisions.replace("...", "..").rpartition("..")
     base_id = _resolve(repo, base or "HEAD") if dots else None
     head_id = _resolve(repo, head or "HEAD")
-    timeline = Timeline(repo, head_id, pattern, _tag_name(head))
     if base_id is None:
+        timeline = Timeline(repo, head_id, pattern, _tag_name(head), set() if recent else None)
         return timeline, timeline.spans
-    inside = set(repo.run("rev-list", head_id, f"^{base_id}").split())
+    inside = set(repo.run("rev-list", head_id, f"^{base_id}", "--").split())
     if not inside and base_id != head_id and repo.ask("merge-base", base_id, head_id) == head_id:
         raise DiffloreError(f"{revisions} holds no commits; the older revision comes first")
+    timeline = Timeline(repo, head_id, pattern, _tag_name(head), inside)
     start = next((tag for tag in timeline.all_tags if tag.name == _tag_name(base)), None)
     return timeline, [_clipped(span, inside, start) for span in timeline.spans if span.head in inside]
-
-
-def existing_tag(repo: Repository, name: str) -> str | None:
-    """The tag of that name, or of the same version with or without its `v`."""
-    other = re.sub(r"^(v?)(?=\d)", lambda match: "" if match[1] else "v", name)
-    return next((each for each in dict.fromkeys((name, other)) if repo.find(f"refs/tags/{each}")), None)
 
 
 def _resolve(repo: Repository, revision: str) -> str:

@@ -1,23 +1,15 @@
 """Which commits each release holds: those that its tag reaches and no earlier tag does."""
 
-import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Set
 from dataclasses import dataclass
 
-from difflore.errors import UsageError
 from difflore.sources.git import Repository
+from difflore.tasks.notes.floor import find_floor
+from difflore.tasks.notes.tags import Tag, matching, read_tags
 from difflore.tasks.notes.versions import parse_version
 
 _MOST = 0.8
-_TAG_FORMAT = "--format=%(objectname) %(*objectname) %(*objecttype) %(creatordate:short) %(refname:strip=2)"
-
-
-@dataclass(frozen=True, slots=True)
-class Tag:
-    name: str
-    commit: str
-    date: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,19 +25,24 @@ class Span:
 class Timeline:
     """The commit graph behind `head`, cut into releases. `spans` is newest first.
 
-    `head_name` is how the user named `head`: a tag there is a release whatever it is called.
+    `head_name` is how the user named `head`: a tag there is a release whatever it is called. With `wanted`,
+    the graph may stop short of the root, once it holds the releases of those commits, or with none the latest.
     """
 
-    def __init__(self, repo: Repository, head: str, pattern: str | None, head_name: str = "") -> None:
+    def __init__(
+        self, repo: Repository, head: str, pattern: str | None, head_name: str = "", wanted: Set[str] | None = None
+    ) -> None:
+        self.all_tags = read_tags(repo)
+        floor = None if wanted is None else find_floor(repo, head, self.all_tags, pattern, wanted)
+        walk = ("--date-order", "--reverse", "--timestamp", "--parents", head, *([f"^{floor}"] if floor else []))
         self.parents: dict[str, list[str]] = {}
         self.times: dict[str, int] = {}
-        for line in repo.run("rev-list", "--date-order", "--reverse", "--timestamp", "--parents", head).split("\n"):
+        for line in repo.run("rev-list", *walk, "--").split("\n"):
             time, commit, *parents = line.split(" ")
-            self.parents[commit], self.times[commit] = parents, int(time)
+            self.parents[commit], self.times[commit] = [each for each in parents if each != floor], int(time)
         self._age = {commit: index for index, commit in enumerate(self.parents)}
-        self.all_tags = _read_tags(repo)
         reached = [tag for tag in self.all_tags if tag.commit in self.parents]
-        chosen = _matching(reached, pattern) if pattern else self._main_line(reached)
+        chosen = matching(reached, pattern) if pattern else self._main_line(reached)
         self.tags = {tag.commit: tag for tag in sorted(chosen, key=self._rank)}
         if named := next((tag for tag in reached if (tag.name, tag.commit) == (head_name, head)), None):
             self.tags[head] = named
@@ -104,20 +101,3 @@ class Timeline:
         tags = [self.tags[each] for each in neighbours if self.reaches(end, each)]
         tips = [a for a in tags if not any(a is not b and self.reaches(b.commit, a.commit) for b in tags)]
         return max(tips, key=self._rank, default=None)
-
-
-def _read_tags(repo: Repository) -> list[Tag]:
-    tags = []
-    for line in filter(None, repo.run("for-each-ref", _TAG_FORMAT, "refs/tags").split("\n")):
-        target, peeled, kind, date, name = line.split(" ", 4)
-        # Older versions of git peel a tag of a tag only once.
-        tags.append(Tag(name, (repo.find(target) or "") if kind == "tag" else peeled or target, date))
-    return tags
-
-
-def _matching(tags: list[Tag], pattern: str) -> list[Tag]:
-    try:
-        matches = re.compile(pattern).search
-    except re.error as error:
-        raise UsageError(f"the tag pattern is not a regular expression: {error}") from error
-    return [tag for tag in tags if matches(tag.name)]

@@ -1,0 +1,40 @@
+"""A repository's tags."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from difflore.errors import UsageError
+from difflore.sources.git import Repository
+
+_FORMAT = "--format=%(objectname) %(*objectname) %(*objecttype) %(creatordate:short) %(refname:strip=2)"
+
+
+@dataclass(frozen=True, slots=True)
+class Tag:
+    name: str
+    commit: str
+    date: str
+
+
+def read_tags(repo: Repository) -> list[Tag]:
+    tags = []
+    for line in filter(None, repo.run("for-each-ref", _FORMAT, "refs/tags").split("\n")):
+        target, peeled, kind, date, name = line.split(" ", 4)
+        # Older versions of git peel a tag of a tag only once.
+        tags.append(Tag(name, (repo.find(target) or "") if kind == "tag" else peeled or target, date))
+    return tags
+
+
+def matching(tags: Iterable[Tag], pattern: str) -> list[Tag]:
+    try:
+        matches = re.compile(pattern).search
+    except (re.error, OverflowError, RecursionError) as error:
+        raise UsageError(f"the tag pattern is not a regular expression: {error}") from error
+    return [tag for tag in tags if matches(tag.name)]
+
+
+def existing_tag(repo: Repository, name: str) -> str | None:
+    """The tag of that name, or of the same version with or without its `v`."""
+    other = re.sub(r"^(v?)(?=\d)", lambda match: "" if match[1] else "v", name)
+    return next((each for each in dict.fromkeys((name, other)) if repo.find(f"refs/tags/{each}")), None)
