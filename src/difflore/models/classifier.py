@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 ARRAYS = "heads.npz"
 
 _SURE = 0.9  # where the linear model gives a type this much, the transformer changes no category on `dev`
+_GLOSSED_TEMPERATURE = 1.5  # the words that a gist leaves out can reverse it
 _LOADING = threading.Lock()
 
 # Type probabilities times this matrix are category probabilities.
@@ -85,11 +86,20 @@ class Classifier:
         if not quick and (unsure := np.flatnonzero(probabilities.max(axis=1) < _SURE)).size:
             logits[unsure, 0] = self.members.encoded([inputs[index] for index in unsure])
             probabilities = softmax(self._stack.combine(logits, inputs))
+        glossed = [bool(each.text and each.text.glossed) for each in inputs]
+        probabilities[glossed] = _hedged(probabilities[glossed])
         # With nothing to read, each category is as likely as the next.
         probabilities[[not (each.text or each.diff) for each in inputs]] = TO_CATEGORY @ (
             0.25 / TO_CATEGORY.sum(axis=0)
         )
         return probabilities
+
+
+def _hedged(probabilities: Floats) -> Floats:
+    """Bring the categories' probabilities closer together, in the same order."""
+    of_category = (probabilities @ TO_CATEGORY @ TO_CATEGORY.T).clip(1e-9)
+    scaled: Floats = probabilities * of_category ** (1 / _GLOSSED_TEMPERATURE - 1)
+    return scaled / scaled.sum(axis=1, keepdims=True, dtype=np.float32)
 
 
 def load_classifier(path: StrPath | None = None) -> Classifier:

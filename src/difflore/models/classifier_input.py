@@ -8,7 +8,7 @@ import re
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice, pairwise
 from math import sqrt
 
@@ -22,6 +22,7 @@ from difflore.diffs.languages import extension_of
 from difflore.diffs.phrases import VERSION
 from difflore.diffs.roles import role_of
 from difflore.diffs.symbols import split_words, stem
+from difflore.models.glossary import gist
 from difflore.prose import plain_lines, without_colour
 
 INPUT_VERSION = 1
@@ -40,13 +41,17 @@ _CHANGELOG_SECTION = re.compile(
 
 @dataclass(frozen=True, slots=True)
 class Part:
-    """The text or the diff of a change. The encoder reads `lead`, and `rest` as far as there is room."""
+    """The text or the diff of a change. The encoder reads `lead`, and `rest` as far as there is room.
+
+    A `glossed` text has a title in another language, of which only the gist is understood.
+    """
 
     lead: str
     rest: str
     key: str
     hashes: NDArray[np.uint32]
     values: NDArray[np.float32]
+    glossed: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,7 +98,7 @@ def _part(lead: str, rest: str, key: str, groups: Iterable[tuple[str, float, Ite
 
 
 def _is_readable(line: str) -> bool:
-    """The models know English. The odd Latin word in another script would only mislead them."""
+    """The models know English. With no gist to go by, the odd Latin word in another script would mislead them."""
     return line.isascii() or len(_NOT_LATIN.findall(line)) < 2 * len(_LATIN_WORD.findall(line))
 
 
@@ -105,7 +110,8 @@ def _text_part(change: Change) -> Part | None:
     subjects = [subject for subject in dict.fromkeys(subjects) if subject != title and _is_readable(subject)]
     lines = (line.lstrip("*- ") for line in plain_lines(change.body) if _is_readable(line))
     body = " ".join(line for line in lines if line != title and line not in subjects)[:600]
-    title = title if _is_readable(title) else ""
+    glossed = gist(title)
+    title = f"{glossed} {title}".strip() if glossed else title if _is_readable(title) else ""
     if not (title or body or subjects):
         return None
     if not title and subjects:
@@ -123,7 +129,7 @@ def _text_part(change: Change) -> Part | None:
     ]
     said = body.split()
     rest = [*said[:26], *"; ".join(subjects).split()[:18], *said[26:]]
-    return _part(title[:140], " ".join(rest), first, groups)
+    return replace(_part(title[:140], " ".join(rest), first, groups), glossed=bool(glossed))
 
 
 def _size(count: int) -> str:
