@@ -57,7 +57,8 @@ runs:
         PYTHON: ${{ steps.python.outputs.python-path }}
       run: |
         "$PYTHON" -I -m venv "$RUNNER_TEMP/difflore"
-        "$RUNNER_TEMP/difflore/bin/python" -I -m pip install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH"
+        if [ "$RUNNER_OS" = Windows ]; then bin=Scripts; else bin=bin; fi
+        "$RUNNER_TEMP/difflore/$bin/python" -I -m pip install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH"
     - id: run
       shell: bash
       working-directory: ${{ runner.temp }}
@@ -72,4 +73,5 @@ runs:
         GIT_TERMINAL_PROMPT: "0"
         XDG_STATE_HOME: ${{ runner.temp }}
       run: |
-        "$RUNNER_TEMP/difflore/bin/python" -I -m difflore.cli.action
+        if [ "$RUNNER_OS" = Windows ]; then bin=Scripts; else bin=bin; fi
+        "$RUNNER_TEMP/difflore/$bin/python" -I -m difflore.cli.action

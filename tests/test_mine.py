@@ -1,4 +1,5 @@
 import os
+import random
 import signal
 import subprocess
 import sys
@@ -15,9 +16,11 @@ from difflore import DiffloreError
 from difflore.sources.git import Repository
 from difflore.sources.history import read_commits
 from difflore.training import dataset
-from difflore.training.corpus import name_clone
+from difflore.training.corpus import Clone, name_clone
 from difflore.training.mining import commits
 from difflore.training.mining.activity import is_active
+from difflore.training.mining.merges import merged_commits
+from difflore.training.mining.origins import read_clones
 from difflore.training.mining.workers import Processes
 
 
@@ -39,6 +42,33 @@ def test_rows_are_the_changes_that_label_reads(awkward, tmp_path):
     assert mined == list(read_commits(Repository(awkward.path, headings=True), [change.id for change in mined]))
     assert report.commits == int(awkward.git("rev-list", "--count", "HEAD")) == len(mined) + report.duplicates
     assert pq.read_table(tmp_path).num_rows == report.rows == len(mined)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_merges_bring_in_what_git_lists(repo, seed):
+    """A random graph, with long and crossed branches, octopus merges and unrelated roots."""
+    rng, stream = random.Random(seed), ""
+    for mark in range(1, 121):
+        recent = range(max(1, mark - 8), mark)
+        parents = rng.sample(recent, min(len(recent), rng.choices(range(4), (1, 40, 20, 1))[0]))
+        stream += f"commit refs/heads/b{mark}\nmark :{mark}\ncommitter {ONE} {1000 + mark} +0000\ndata 0\n"
+        stream += "".join(f"{'merge' if place else 'from'} :{parent}\n" for place, parent in enumerate(parents))
+    subprocess.run(["git", "-C", repo.path, "fast-import", "--quiet"], input=stream.encode(), check=True)
+    git = Repository(repo.path)
+    every = list(git.log("--all"))
+    assert merged_commits(git, every) == {
+        each.id: list(git.log("--reverse", "--topo-order", *each.parents[1:], f"^{each.parents[0]}"))
+        for each in every
+        if len(each.parents) > 1
+    }
+
+
+def test_a_recipes_list_names_clones_that_are_there(repo, tmp_path):
+    (tmp_path / "list.csv").write_text("repo,split\nus/repo,Dev\nus/repo,dev\n")
+    assert read_clones(tmp_path / "list.csv", tmp_path) == [Clone("us/repo", repo.path, "dev")]
+    (tmp_path / "list.csv").write_text("repo\nus/repo\nus/gone\n")
+    with pytest.raises(DiffloreError, match="no clone of us/gone"):
+        read_clones(tmp_path / "list.csv", tmp_path)
 
 
 def test_labels_bots_and_later_runs(repo, tmp_path, monkeypatch):

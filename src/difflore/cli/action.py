@@ -24,8 +24,11 @@ def main() -> int:
         _log(command("error", str(error)))
         return USAGE
     outcome = run_job(job)
-    _append(outputs, _outputs(outcome))
-    _append(summary, summary_of(outcome))
+    for path, write in ((outputs, _outputs), (summary, summary_of)):
+        try:
+            _append(path, write(outcome))
+        except OSError as error:
+            outcome.errors.append(f"cannot write {path}: {error.strerror}")
     # The runner obeys "##[...]" anywhere in a plain line, so others' text is logged only inside a command.
     for pull in outcome.pulls:
         if pull.number == job.event_number:  # an annotation lands on the run's own pull request
@@ -38,7 +41,6 @@ def _job() -> Job:
     numbers = [word.removeprefix("#") for word in _words("pr-number")]
     if not all(re.fullmatch(r"[1-9][0-9]{0,8}", number) for number in numbers):
         raise UsageError(f"pr-number must hold numbers, not '{_input('pr-number')}'")
-    event = json.loads(Path(_variable("GITHUB_EVENT_PATH")).read_bytes())
     return Job(
         url=f"{_variable('GITHUB_SERVER_URL')}/{_variable('GITHUB_REPOSITORY')}",
         tasks=frozenset(map(str.lower, _words("tasks"))),
@@ -47,10 +49,19 @@ def _job() -> Job:
         dry_run=_flag("dry-run"),
         sync_labels=_flag("sync-labels"),
         event=_variable("GITHUB_EVENT_NAME"),
-        event_number=(event.get("pull_request") or {}).get("number"),
+        event_number=_event_number(),
         ref=os.environ.get("GITHUB_REF", ""),
         commit=_variable("GITHUB_SHA"),
     )
+
+
+def _event_number() -> int | None:
+    path = Path(_variable("GITHUB_EVENT_PATH"))
+    try:
+        pull = json.loads(path.read_bytes()).get("pull_request")
+        return int(pull["number"]) if pull else None
+    except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
+        raise UsageError(f"GITHUB_EVENT_PATH names {path}, which holds no event of a workflow") from error
 
 
 def _variable(name: str) -> str:

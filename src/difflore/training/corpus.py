@@ -1,5 +1,6 @@
 """The lists that name training data: repositories with their splits, and labels by commit id."""
 
+import os
 import zlib
 from collections.abc import Iterable
 from contextlib import suppress
@@ -38,30 +39,30 @@ def name_clone(path: StrPath, dev_share: float) -> Clone:
     whole = Path(path).absolute()
     whole = whole.resolve() if whole.name == ".." else whole
     name = f"{whole.parent.name}/{whole.name}".removesuffix(".git").strip("/")
+    name = os.fsencode(name).decode(errors="replace")  # the same in every locale
     return Clone(name, whole, split_of(name, dev_share))
 
 
+def draw(key: str) -> float:
+    """A fixed number in [0, 1) for a key, to sample without regard to order."""
+    return zlib.crc32(key.encode()) / 2**32
+
+
 def split_of(name: str, dev_share: float) -> str:
-    return "dev" if zlib.crc32(name.encode()) / 2**32 < dev_share else "train"
+    return "dev" if draw(name) < dev_share else "train"
+
+
+def clone_path(clones: Path, name: str) -> Path:
+    """Folders are named in UTF-8, whatever the locale."""
+    return clones / os.fsdecode(name.encode())
 
 
 def find_clone(clones: Path, name: str) -> Path:
     """Find `owner/name` in a folder of clones, with or without a folder for each owner."""
     for candidate in (name, f"{name}.git", name.rpartition("/")[2]):
-        if (clones / candidate).is_dir():
-            return clones / candidate
-    raise DiffloreError(f"no clone of {name}: expected it at {clones / name}")
-
-
-def read_repositories(path: StrPath, clones: Path) -> list[Clone]:
-    """Read a table with `repo`, and optionally `split` and `head`."""
-    found = []
-    for row in read_rows(path):
-        name, split = row.required("repo"), row.text("split").strip().lower() or "train"
-        if split not in SPLITS:
-            raise row.error(f"split '{split}' is none of {', '.join(SPLITS)}")
-        found.append(Clone(name, find_clone(clones, name), split, row.text("head").strip() or "HEAD"))
-    return found
+        if (path := clone_path(clones, candidate)).is_dir():
+            return path
+    raise DiffloreError(f"no clone of {name}: expected it at {clone_path(clones, name)}")
 
 
 def commit_id(row: Row) -> str:

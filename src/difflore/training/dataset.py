@@ -50,7 +50,7 @@ class Example:
 
 
 def _columns(record: Any) -> dict[str, Any]:
-    return {field.name: getattr(record, field.name) for field in fields(record)}
+    return {name: getattr(record, name) for name in record.__dataclass_fields__}
 
 
 def to_table(examples: list[Example]) -> pa.Table:
@@ -63,22 +63,37 @@ def to_table(examples: list[Example]) -> pa.Table:
 
 
 def write_part(table: pa.Table, path: Path) -> None:
-    with replacing(path) as scratch:
-        pq.write_table(table, scratch, compression="zstd")
+    with replacing(path) as scratch, scratch.open("wb") as file:  # Arrow opens only paths that are UTF-8
+        pq.write_table(table, file, compression="zstd", write_page_checksum=True)
+
+
+def parts_in(folder: Path) -> list[Path]:
+    return sorted(folder.glob("part-*.parquet"), key=lambda part: (len(part.name), part.name))
+
+
+def read_part(part: Path, columns: list[str] | None = None) -> pa.Table:
+    try:
+        with part.open("rb") as file:
+            table = pq.ParquetFile(file, page_checksum_verification=True).read(columns, use_threads=False)
+    except (pa.ArrowException, OSError) as error:
+        reason = getattr(error, "strerror", None) or " ".join(str(error).split())
+        raise DiffloreError(f"{part} is damaged or cannot be read: {reason}") from error
+    if (table.schema.metadata or {}).get(_FORMAT_KEY) != FORMAT:
+        raise DiffloreError(f"{part} is not in data set format {FORMAT.decode()}")
+    return table
 
 
 def read_parts(folder: Path, columns: list[str] | None = None) -> Iterator[pa.Table]:
-    parts = sorted(folder.glob("part-*.parquet"))
-    if not parts:
+    if not (parts := parts_in(folder)):
         raise DiffloreError(f"{folder} holds no data set; make one with difflore mine")
     for part in parts:
-        try:
-            table = pq.ParquetFile(part).read(columns)
-        except pa.ArrowException as error:
-            raise DiffloreError(f"{part} is damaged: {error}") from error
-        if (table.schema.metadata or {}).get(_FORMAT_KEY) != FORMAT:
-            raise DiffloreError(f"{part} is not in data set format {FORMAT.decode()}")
-        yield table
+        yield read_part(part, columns)
+
+
+def read_columns(folder: Path, *columns: str) -> Iterator[dict[str, Any]]:
+    """Yield some columns of every row, without reading the diffs."""
+    for table in read_parts(folder, list(columns)):
+        yield from table.to_pylist()
 
 
 def to_examples(table: pa.Table) -> Iterator[Example]:

@@ -1,14 +1,10 @@
 """A mined data set as something to annotate."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
 
-import pyarrow as pa
-import pyarrow.parquet as pq
-
 from difflore.change import Change
-from difflore.errors import DiffloreError
 from difflore.files import StrPath
 from difflore.tasks.annotations.choice import Subject
 from difflore.tasks.annotations.corrections import FILE_NAME
@@ -25,8 +21,8 @@ class DatasetSource:
         self.store_path = Path(folder).absolute() / FILE_NAME
         self.listing: list[Listed] = []
         self._rows: dict[str, tuple[Path, int, Subject]] = {}
-        self._read_part = lru_cache(_PARTS_HELD)(_read_part)
-        parts = sorted(self.store_path.parent.glob("part-*.parquet"))
+        self._read_part = lru_cache(_PARTS_HELD)(dataset.read_part)
+        parts = dataset.parts_in(self.store_path.parent)
         for number, table in enumerate(dataset.read_parts(Path(folder), ["id", "title", "date", "repo"])):
             for place, row in enumerate(table.to_pylist()):
                 if row["id"] not in self._rows:  # forks share commits
@@ -37,17 +33,10 @@ class DatasetSource:
         for part, place, _ in map(self._find, ids):
             yield next(dataset.to_examples(self._read_part(part).slice(place, 1))).change
 
-    def subject(self, id_: str) -> Subject:
-        return self._find(id_)[2]
+    def subjects(self, ids: Iterable[str]) -> dict[str, Subject]:
+        return {id_: self._rows[id_][2] for id_ in ids if id_ in self._rows}
 
     def _find(self, id_: str) -> tuple[Path, int, Subject]:
         if id_ not in self._rows:
             raise UnknownChangeError(id_)
         return self._rows[id_]
-
-
-def _read_part(part: Path) -> pa.Table:
-    try:
-        return pq.ParquetFile(part).read()
-    except (pa.ArrowException, OSError) as error:
-        raise DiffloreError(f"cannot read {part}: {error}") from error

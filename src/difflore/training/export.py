@@ -1,11 +1,7 @@
-"""Pre-trained models in, int8 weights and sealed bundles out."""
+"""Pre-trained models in, int8 weights out."""
 
-import json
 import logging
-import shutil
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -15,10 +11,6 @@ from ctranslate2.converters import TransformersConverter
 from tokenizers import Tokenizer
 
 from difflore.errors import DiffloreError
-from difflore.files import write_text
-from difflore.models.bundle import FORMAT, MANIFEST, checksum
-
-CARD = "README.md"
 
 
 class _Converter(TransformersConverter):  # type: ignore[misc]
@@ -65,30 +57,3 @@ def quantise(model: Any, tokenizer: Any, plain: Tokenizer, folder: Path) -> None
         except ValueError as error:
             raise DiffloreError(f"CTranslate2 cannot run a {type(model).__name__}") from error
     plain.save(str(folder / "tokenizer.json"), pretty=False)
-
-
-def seal(folder: Path, manifest: dict[str, Any]) -> None:
-    """Write the manifest, with a checksum for every file of weights."""
-    files = sorted(path for path in folder.rglob("*") if path.is_file() and path.name not in (MANIFEST, CARD))
-    checksums = {path.relative_to(folder).as_posix(): checksum(path) for path in files}
-    write_text(folder / MANIFEST, json.dumps({"format": FORMAT, **manifest, "checksums": checksums}, indent=1) + "\n")
-
-
-@contextmanager
-def new_bundle(output: Path) -> Iterator[Path]:
-    """Yield an empty folder that replaces the bundle at `output` once the block finishes."""
-    if output.exists() and not (output / MANIFEST).exists() and (output.is_file() or any(output.iterdir())):
-        raise DiffloreError(f"{output} exists and is not a model bundle; name a new folder")
-    output.parent.mkdir(parents=True, exist_ok=True)
-    folder, previous = (output.with_name(f".{output.name}.{suffix}") for suffix in ("new", "old"))
-    shutil.rmtree(folder, ignore_errors=True)
-    folder.mkdir()
-    try:
-        yield folder
-        if output.exists():
-            shutil.rmtree(previous, ignore_errors=True)
-            output.rename(previous)
-        folder.rename(output)
-        shutil.rmtree(previous, ignore_errors=True)
-    finally:
-        shutil.rmtree(folder, ignore_errors=True)

@@ -3,9 +3,12 @@
 import copy
 import random
 import time
+import zipfile
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import accumulate, chain
+from math import isfinite
 from pathlib import Path
 from statistics import fmean
 from typing import Any, Protocol
@@ -75,6 +78,26 @@ def _rate(stage: Stage, step: int, steps: int) -> float:
     return 1 if stage.schedule == "constant" else min(step / warmup, (steps + 1 - step) / (steps + 1 - warmup))
 
 
+def _read_checkpoint(path: Path, device: torch.device, report: Report) -> dict[str, Any]:
+    if not path.exists():
+        return {}
+    with suppress(OSError, ValueError, EOFError, RuntimeError, zipfile.BadZipFile), path.open("rb") as file:
+        if zipfile.ZipFile(file).testzip() is None:  # PyTorch writes checksums, but does not read them
+            file.seek(0)
+            return dict(torch.load(file, map_location=device, weights_only=True))
+    report(f"warning: {path} cannot be read, so its stage starts again")
+    return {}
+
+
+def _write_checkpoint(path: Path, state: dict[str, Any], report: Report) -> None:
+    try:
+        with replacing(path) as scratch, scratch.open("wb") as file:
+            torch.save(state, file)
+    except (OSError, RuntimeError) as error:  # PyTorch raises its own error over the disk's
+        reason = getattr(error.__context__ or error, "strerror", None) or error
+        report(f"warning: cannot write {path} ({reason}), so an interruption would lose this work")
+
+
 def fit(
     model: torch.nn.Module,
     objective: Objective,
@@ -101,8 +124,8 @@ def fit(
     decay = 0 if stage.relative or stage.optimizer == "adam" else 0.01  # without decay, AdamW is Adam
     optimizer = torch.optim.AdamW(groups, weight_decay=decay, fused=True)
     state: dict[str, Any] = {"step": 0, "curve": [], "best": None, "epoch_losses": []}
-    if checkpoint.exists():
-        state |= torch.load(checkpoint, map_location=device, weights_only=True)
+    if saved := _read_checkpoint(checkpoint, device, report):
+        state |= saved
         model.load_state_dict(state.pop("model"))
         optimizer.load_state_dict(state.pop("optimizer"))
         report(f"{checkpoint.stem}: resuming at step {state['step']} of {len(batches)}")
@@ -120,6 +143,8 @@ def fit(
         optimizer.step()
         optimizer.zero_grad()
         losses.append(loss.item())
+        if not (validate or isfinite(losses[-1])):  # in a grid, such a point only loses
+            raise DiffloreError(f"the loss is {losses[-1]} at step {step}; lower the stage's learning_rate")
         if validate:
             state["epoch_losses"].append(losses[-1])
         if validate and step in ends:
@@ -134,8 +159,7 @@ def fit(
             report(f"{checkpoint.stem}: epoch {len(curve)} of {len(epochs)}, {scores}")
         if step == len(batches) or time.monotonic() - saved_at >= CHECKPOINT_SECONDS:
             now = {"model": model.state_dict(), "optimizer": optimizer.state_dict(), "step": step}
-            with replacing(checkpoint) as scratch:
-                torch.save(state | now, scratch)
+            _write_checkpoint(checkpoint, state | now, report)
             report(f"{checkpoint.stem}: step {step} of {len(batches)}, loss {fmean(losses):.3f}")
             losses, saved_at = [], time.monotonic()
     if state["best"]:

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from difflore.training.mining.ghtorrent import ListReport
     from difflore.training.mining.run import MiningReport
 
+MAX_COUNT = 2**31 - 1  # the most that git counts to
+
 
 def mine(
     *repos: StrPath,
@@ -38,8 +40,8 @@ def mine(
     named in the report's `failures`, as is a forge whose rate limit is used up; the others are still mined.
     """
     _check_share(dev_share)
-    if any(count is not None and count < 1 for count in (limit, jobs)):
-        raise UsageError("limit and jobs must be 1 or more")
+    if any(count is not None and not 1 <= count <= MAX_COUNT for count in (limit, jobs)):
+        raise UsageError(f"limit and jobs must be from 1 to {MAX_COUNT:,}")
     with needs_extra("mine" if spark is None else "spark"):
         from difflore.training.mining.filters import read_filters
         from difflore.training.mining.origins import Remote, name_origin, read_lists

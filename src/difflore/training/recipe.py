@@ -20,6 +20,28 @@ _TASKS = {
 }
 
 
+MAX_EPOCHS = 10_000
+MAX_SEED = 2**32 - 1
+
+
+def above_zero(settings: object, *names: str) -> None:
+    """A setting with several values needs one at least, and each must pass."""
+    for name in names:
+        if not (values := _values(settings, name)) or 0 in values:
+            raise ValueError(f"{name} must be above 0")
+
+
+def at_most(settings: object, **limits: float) -> None:
+    for name, limit in limits.items():
+        if any(value > limit for value in _values(settings, name)):
+            raise ValueError(f"{name} must be {limit:,} at most")
+
+
+def _values(settings: object, name: str) -> tuple[Any, ...]:
+    value = getattr(settings, name)
+    return value if isinstance(value, tuple) else (value,)
+
+
 @dataclass(frozen=True, slots=True)
 class Data:
     """`repositories` are mined, the newest `limit` commits of each; the other tables join by id."""
@@ -47,6 +69,9 @@ class Base:
     vocabulary: int | None = None
     decoder_layers: tuple[int, ...] = ()
 
+    def __post_init__(self) -> None:
+        above_zero(self, "max_tokens")
+
 
 @dataclass(frozen=True, slots=True)
 class Stage:
@@ -67,8 +92,8 @@ class Stage:
     dropout: bool | None = None
 
     def __post_init__(self) -> None:
-        if not (self.epochs and self.batch):
-            raise ValueError("epochs and batch must be 1 or more")
+        above_zero(self, "epochs", "batch")
+        at_most(self, epochs=MAX_EPOCHS)
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,6 +106,13 @@ class ClassifierSettings:
     linear_c: float = 1.5
     min_count: int = 4
     stack_share: float = 0.05
+
+    def __post_init__(self) -> None:
+        above_zero(self, "linear_c")
+        if self.drop_text + self.drop_diff > 1:
+            raise ValueError("drop_text and drop_diff must add up to 1 at most")
+        if self.stack_share >= 1:
+            raise ValueError("stack_share must be under 1")
 
 
 @dataclass(frozen=True, slots=True)
@@ -134,6 +166,8 @@ def read_recipe(path: Path) -> MinedRecipe | TitlesRecipe:
         problem = "is missing" if task is None else f"must be one of {', '.join(_TASKS)}"
         raise DiffloreError(f"{path}: 'task' {problem}")
     recipe: MinedRecipe | TitlesRecipe = build(resolve_name(f"difflore.training.{_TASKS[task][0]}"), table, path)
+    if recipe.seed > MAX_SEED:
+        raise DiffloreError(f"{path}: seed must be {MAX_SEED:,} at most")
     return recipe
 
 

@@ -9,7 +9,7 @@ from difflore.models.bundle import checksum
 from difflore.progress import Report, quiet
 from difflore.sources.tables import read_rows
 from difflore.training.card import write_card
-from difflore.training.corpus import commit_id, read_repositories
+from difflore.training.corpus import commit_id
 from difflore.training.recipe import MinedRecipe, Recipe, TitlesRecipe, load_trainer, read_recipe
 
 
@@ -35,14 +35,16 @@ def train(
     if isinstance(settings, TitlesRecipe) and clones is None:
         raise UsageError("titles are learned from pull requests' refs, which a mined data set lacks; give --clones")
     with needs_extra("train"):
-        from difflore.training import export
         from difflore.training.loop import pick_device
+        from difflore.training.new_bundle import CARD, new_bundle, seal
         from difflore.training.run import Run
 
         trainer = load_trainer(settings.task)
 
     output = work / path.stem if output is None else Path(output)
-    with export.new_bundle(output) as folder:
+    if work.resolve().is_relative_to(output.resolve()):
+        raise UsageError(f"the bundle replaces {output}, so the work folder must be outside it")
+    with new_bundle(output) as folder:
         manifest: dict[str, Any] = {"task": settings.task}
         if isinstance(settings, TitlesRecipe):
             manifest |= trainer(settings, Path(clones or ""), folder, progress)
@@ -57,18 +59,20 @@ def train(
             "data": {file.name: checksum(file) for file in settings.data.tables},
             "recipe": read_text(path),
         }
-        export.seal(folder, manifest)
-        write_text(folder / export.CARD, write_card(manifest))
+        seal(folder, manifest)
+        write_text(folder / CARD, write_card(manifest))
     return output
 
 
 def _mine(recipe: MinedRecipe, clones: Path, output: Path, progress: Report) -> Path:
-    from difflore.training.mining.run import mine_clones
+    from difflore.training.mining.origins import read_clones
+    from difflore.training.mining.run import Choice, mine_lists
+    from difflore.training.mining.workers import Processes
 
     lists = recipe.data
     if lists.repositories is None:
         raise UsageError("this recipe lists no repositories; name a mined data set with --data")
     wanted = {commit_id(row) for file in (*lists.labels, *lists.subjects, *lists.grades) for row in read_rows(file)}
-    found = read_repositories(lists.repositories, clones)
-    mine_clones(found, output, labels={}, wanted=wanted, limit=lists.limit, progress=progress).raise_failures()
+    found = read_clones(lists.repositories, clones)
+    mine_lists([found], output, Choice({}, wanted, lists.limit), Processes(), progress=progress).raise_failures()
     return output

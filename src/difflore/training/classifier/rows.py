@@ -1,6 +1,5 @@
 """Training rows for the classifier: who labelled what, and how much each label counts."""
 
-import zlib
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +12,7 @@ from difflore.errors import DiffloreError
 from difflore.models.classifier_input import Input, build_input
 from difflore.models.linear import Floats
 from difflore.training import dataset
-from difflore.training.corpus import GivenLabel
+from difflore.training.corpus import GivenLabel, draw
 from difflore.training.recipe import ClassifierSettings
 
 _BOT_SHARE = 0.08
@@ -42,11 +41,6 @@ class Rows:
     dev: list[Row]
 
 
-def draw(key: str) -> float:
-    """A fixed number in [0, 1) for a key, to sample without regard to order."""
-    return zlib.crc32(key.encode()) / 2**32
-
-
 def is_sampled(row: Mapping[str, Any]) -> bool:
     """Bots' changes are many and alike, so only a share of them is trained on."""
     return not row["bot"] or draw(f"bot {row['id']}") < _BOT_SHARE
@@ -62,8 +56,7 @@ def read_rows(
     """Build inputs for every given label, and for a sample of the changes that their authors typed."""
     given: dict[str, GivenLabel] = {}
     typed: dict[str, tuple[str, str]] = {}
-    columns = ["id", "split", "kind", "bot", "type", "label_source", "unsure"]
-    for row in (row for table in dataset.read_parts(data, columns) for row in table.to_pylist()):
+    for row in dataset.read_columns(data, "id", "split", "kind", "bot", "type", "label_source", "unsure"):
         id_ = row["id"]
         if id_ in excluded or row["split"] == "test":
             continue

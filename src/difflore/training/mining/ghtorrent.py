@@ -48,13 +48,14 @@ def list_dumps(
     paths = {table: _find(dumps, table) for table in _COLUMNS if filters.active or table not in _REVIEW_TABLES}
     if output.exists() and any(output.iterdir()):
         raise DiffloreError(f"{output} is not empty; write the lists into a new folder")
+    unfinished = output.resolve() / "unfinished"  # so that a run that is killed leaves no list that looks whole
     with open_spark(master, progress) as context:
         spark = SparkSession(context, options=_SESSION)
         spark.udf.register("is_bot", _is_bot, "boolean")
         for table in _COLUMNS:
             _read(spark, table, paths.get(table)).createOrReplaceTempView(table)
         settings = {"months": filters.active, "languages": ",".join(filters.languages), "dev_share": dev_share}
-        for statement in files(__package__).joinpath("ghtorrent.sql").read_text().split(";\n")[:-1]:
+        for statement in files(__package__).joinpath("ghtorrent.sql").read_text("utf-8").split(";\n")[:-1]:
             spark.sql(statement, settings if "SET VAR" in statement else None)
         progress("joining pull requests")
         repositories, pulls = spark.sql("SELECT count(DISTINCT repo), count(*) FROM pull_list").collect()[0]
@@ -65,7 +66,10 @@ def list_dumps(
         for name, view, last in (("commits", "commit_list", "sha"), ("pulls", "pull_list", "number")):
             progress(f"writing {output / name}")
             rows = spark.table(view).repartition("repo").sortWithinPartitions("repo", last)
-            rows.write.option("maxRecordsPerFile", ROWS_A_FILE).csv(f"file://{output.resolve() / name}", header=True)
+            rows.write.option("maxRecordsPerFile", ROWS_A_FILE).csv(_address(unfinished / name), header=True)
+    for name in ("commits", "pulls"):
+        (unfinished / name).rename(output / name)
+    unfinished.rmdir()
     return ListReport(repositories, pulls, commits)
 
 
@@ -81,9 +85,14 @@ def _read(spark: SparkSession, table: str, path: Path | None) -> DataFrame:
     schema = ", ".join(f"{column} string" for column in _COLUMNS[table].split())
     if path is None:
         return spark.createDataFrame([], schema)
-    literal = re.sub(r"[\\\[\]{}*?]", r"\\\g<0>", str(path))  # Spark takes paths for patterns
+    literal = re.sub(r"[\\\[\]{}*?]", r"\\\g<0>", _address(path))  # Spark takes paths for patterns
     reader = spark.read.options(escape="\\", nullValue=r"\N", lineSep="\n", multiLine=table in _WITH_TEXT)
-    return reader.schema(schema).csv(f"file://{literal}")
+    return reader.schema(schema).csv(literal)
+
+
+def _address(path: Path) -> str:
+    """Hadoop takes no percent escapes, and wants a slash before a drive's letter."""
+    return f"file:///{path.as_posix().removeprefix('/')}"
 
 
 def _is_bot(login: str | None) -> bool:

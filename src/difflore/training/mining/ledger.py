@@ -69,16 +69,19 @@ def open_ledger(folder: Path) -> Iterator[Ledger]:
     """Open a data set's ledger, shutting other runs out until the block ends."""
     folder.mkdir(parents=True, exist_ok=True)
     path = folder / "_ledger.sqlite"  # Parquet readers pass over names that start with an underscore
-    if not path.exists() and any(folder.glob("part-*.parquet")):
-        raise DiffloreError(f"{folder} holds Parquet files but no ledger; mine into a new folder")
+    has_parts, no_ledger = any(folder.glob("part-*.parquet")), f"{folder} holds Parquet files but no ledger"
+    if not path.exists() and has_parts:
+        raise DiffloreError(f"{no_ledger}; mine into a new folder")
     if not path.exists() and any(folder.glob("[!._]*")):  # Parquet readers would take those files for parts
         raise DiffloreError(f"{folder} holds other files and is no data set; mine into a new folder")
     try:
         with closing(sqlite3.connect(path, timeout=0)) as db:
             db.execute("PRAGMA locking_mode = EXCLUSIVE")
             db.executescript("BEGIN EXCLUSIVE; COMMIT")
-            if db.execute("PRAGMA user_version").fetchone()[0] not in (0, _FORMAT):
+            if (version := db.execute("PRAGMA user_version").fetchone()[0]) not in (0, _FORMAT):
                 raise DiffloreError(f"{folder} was mined by a newer difflore")
+            if not version and has_parts:
+                raise DiffloreError(f"{no_ledger}: {path.name} is empty; mine into a new folder")
             db.executescript(_TABLES)
             yield Ledger(db)
     except sqlite3.Error as error:

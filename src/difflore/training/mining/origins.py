@@ -10,7 +10,7 @@ from difflore.files import StrPath, display_name
 from difflore.sources.forges.addresses import locate
 from difflore.sources.tables import Row, read_rows
 from difflore.sources.targets import is_url
-from difflore.training.corpus import SPLITS, Clone, commit_id, find_clone, name_clone, split_of
+from difflore.training.corpus import SPLITS, Clone, clone_path, commit_id, find_clone, name_clone, split_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +56,16 @@ def read_lists(path: StrPath, clones: Path) -> Iterator[list[Origin]]:
     return (_read_list(table, clones) for table in tables)
 
 
+def read_clones(path: StrPath, clones: Path) -> list[Clone]:
+    """Read a recipe's table, which must name clones that are all there."""
+    found = []
+    for origin in _read_list(path, clones):
+        if isinstance(origin, Remote):
+            raise DiffloreError(f"{path} lists {origin.url}; a recipe's repositories are clones, named owner/name")
+        found.append(replace(origin, path=find_clone(clones, origin.name)))
+    return found
+
+
 def _read_list(path: StrPath, clones: Path) -> list[Origin]:
     """Rows that each name a commit or a pull request are gathered by repository."""
     named: dict[tuple[str, str, str], Origin] = {}
@@ -82,6 +92,8 @@ def _read_list(path: StrPath, clones: Path) -> list[Origin]:
 def _origin(row: Row, repo: str, split: str, head: str, clones: Path) -> Origin:
     if split not in SPLITS:
         raise row.error(f"split '{split}' is none of {', '.join(SPLITS)}")
+    if not repo.isprintable():
+        raise row.error(f"{repo!r} is not the name of a repository")
     if _is_address(repo):
         try:
             return _remote(repo, split)
@@ -89,7 +101,9 @@ def _origin(row: Row, repo: str, split: str, head: str, clones: Path) -> Origin:
             raise row.error(str(error)) from error
     with suppress(DiffloreError):
         return Clone(repo, find_clone(clones, repo).absolute(), split, head)
-    return Clone(repo, (clones / repo).absolute(), split, head)  # it fails in its turn, and the others are mined
+    return Clone(
+        repo, clone_path(clones, repo).absolute(), split, head
+    )  # it fails in its turn; the rest are mined
 
 
 def _number(row: Row) -> tuple[int, ...]:

@@ -21,7 +21,7 @@ from difflore.training.mining.origins import ListedCommits, Origin, Remote
 from difflore.training.mining.pulls import LISTED, PullBatch, pull_batches
 from difflore.training.mining.rows import Harvest
 from difflore.training.mining.store import Store
-from difflore.training.mining.workers import Processes, Workers
+from difflore.training.mining.workers import Workers
 
 Batch = commits.CommitBatch | PullBatch
 
@@ -62,19 +62,6 @@ class Choice:
     wanted: Collection[str] = ()
     limit: int | None = None
     filters: Filters = NO_FILTERS
-
-
-def mine_clones(
-    clones: Sequence[Clone],
-    output: Path,
-    *,
-    labels: Mapping[str, GivenLabel],
-    wanted: Collection[str] = (),
-    limit: int | None = None,
-    progress: Report = quiet,
-) -> MiningReport:
-    """Mine clones on all of this machine's cores."""
-    return mine_lists([clones], output, Choice(labels, wanted, limit), Processes(), progress=progress)
 
 
 def mine_lists(

@@ -21,9 +21,7 @@ class Store:
         digest = hashlib.sha256(repr(sorted(labels.items())).encode()).hexdigest()
         self._require("labels", digest, "was mined with other labels")
         self._require("filters", repr((filters.min_message, filters.languages)), "was mined with other filters")
-        # A run that was killed may have left a part that the ledger never heard of.
-        for stray in (self._part(ledger.last_part() + 1), *folder.glob(".part-*.tmp")):
-            stray.unlink(missing_ok=True)
+        self._match_parts()
 
     def check_splits(self, origins: Iterable[Origin]) -> None:
         for origin in origins:
@@ -43,6 +41,17 @@ class Store:
             dataset.write_part(table, self._part(self.ledger.add_part(table.num_rows)))
         self.ledger.commit()
         return table
+
+    def _match_parts(self) -> None:
+        """A run that was killed may have left one part that the ledger never heard of. Any other gap is damage."""
+        last = self.ledger.last_part()
+        if self._part(last + 2).exists():
+            raise DiffloreError(f"the ledger of {self._folder} is older than its parts; mine into a new folder")
+        for part in map(self._part, range(1, last + 1)):
+            if not (part.is_file() and part.stat().st_size):
+                raise DiffloreError(f"{part} is missing or empty; restore it, or mine into a new folder")
+        for stray in (self._part(last + 1), *self._folder.glob(".part-*.tmp")):
+            stray.unlink(missing_ok=True)
 
     def _require(self, name: str, value: str, problem: str) -> None:
         if not self.ledger.keeps(name, value):

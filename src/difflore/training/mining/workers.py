@@ -7,6 +7,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Protocol, TypeVar
 
@@ -17,6 +18,8 @@ from difflore.errors import DiffloreError
 
 T = TypeVar("T")
 R = TypeVar("R")
+
+MAX_JOBS = 32  # or one a core, if that is more
 
 _WATCH_SECONDS = 0.5
 
@@ -33,9 +36,11 @@ class Processes:
     jobs: int | None = None
 
     def map(self, function: Callable[[T], R], items: Iterable[T]) -> Iterator[tuple[T, Future[R]]]:
-        jobs = self.jobs or cpu_count()
+        jobs = min(self.jobs or cpu_count(), max(MAX_JOBS, cpu_count()))
         with ProcessPoolExecutor(jobs, initializer=_follow_parent, initargs=(os.getpid(),)) as pool:
             try:
+                with _deaf_to_ctrl_c():  # workers inherit this, or they would print tracebacks while they start
+                    pool.submit(bool)
                 yield from in_order(lambda item: pool.submit(function, item), items, lambda: 3 * jobs)
             except BrokenExecutor as error:
                 problem = "a worker process was killed, perhaps for memory; run again with fewer jobs"
@@ -63,6 +68,18 @@ def in_order(
     finally:
         for _, future in pending:
             future.cancel()
+
+
+@contextmanager
+def _deaf_to_ctrl_c() -> Iterator[None]:
+    if threading.current_thread() is not threading.main_thread():  # no other may change a handler
+        yield
+        return
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
 
 
 def _follow_parent(parent: int) -> None:

@@ -17,7 +17,7 @@ from difflore.sources.git import Repository
 from difflore.sources.history import group
 from difflore.sources.tables import Row
 from difflore.tasks.search import search
-from difflore.training.corpus import find_clone
+from difflore.training.scoring.sets import commits_of, repository_of
 
 DEPTH = 10
 
@@ -84,13 +84,10 @@ def evaluate_search(rows: list[Row], name: str, clones: Path | None, model: StrP
     """Search the whole history of each row's `repo` for its `query`. The clones are not written to."""
     by_repo = defaultdict(list)
     for row in rows:
-        if row.text("repo") and clones is None:
-            raise row.error(f"it names a commit of {row.text('repo')}; give the folder of clones with --clones")
         by_repo[row.text("repo").strip()].append(row)
     ranks = defaultdict(list)
-    for repo_name, own in by_repo.items():
-        repo = Repository(find_clone(clones, repo_name) if repo_name and clones else ".")
-        wanted = [(row.required("query"), repo.resolve(row.required("sha"))) for row in own]
+    for repo, own in [(repository_of(own[0], clones), own) for own in by_repo.values()]:
+        wanted = list(zip((row.required("query") for row in own), commits_of(own, repo), strict=True))
         with tempfile.TemporaryDirectory() as index, closing(MessageSearch(repo)) as baseline:
             for query, commit in wanted:
                 for system, rerank in (("difflore", False), ("difflore --rerank", True)):

@@ -1,9 +1,11 @@
 """The sets that `evaluate` reads: changes, written out or named by id, each with its right answer."""
 
+import json
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from itertools import groupby
+from itertools import count, groupby
 from pathlib import Path
 
 from difflore.change import Change, FileDiff, Hunk, split_message
@@ -13,7 +15,7 @@ from difflore.sources import history
 from difflore.sources.git import Repository
 from difflore.sources.records import change_of
 from difflore.sources.tables import Row, read_rows
-from difflore.tasks.annotations.rows import settled
+from difflore.tasks.annotations.rows import COMMIT_ID, settled
 from difflore.training.corpus import find_clone
 
 _TOKENISED_FILE = re.compile(r"<nl> mmm (?=\S)")
@@ -29,38 +31,83 @@ def read_set(path: Path, split: str | None) -> list[Row]:
     return rows
 
 
+def other_outputs(rows: Sequence[Row], own: Collection[str]) -> dict[str, list[str]]:
+    """What other systems wrote for each row, by system. A set's copies of the `own` systems are passed over."""
+    outputs = list(map(_outputs, rows))
+    systems = dict.fromkeys(system for each in outputs for system in each if system not in own)
+    return {system: [each.get(system, "") for each in outputs] for system in systems}
+
+
+def _outputs(row: Row) -> dict[str, str]:
+    outputs = row.fields.get("outputs") or {}
+    if isinstance(outputs, str):  # a cell holds them as JSON
+        with suppress(ValueError, RecursionError):
+            outputs = json.loads(outputs)
+    if not isinstance(outputs, dict) or not all(isinstance(text, str) for text in outputs.values()):
+        raise row.error("'outputs' must give a text for each system")
+    return outputs
+
+
 def _mined_rows(folder: Path, split: str | None) -> Iterator[Row]:
+    """These hold no change, only its place, so that a data set need not fit in memory."""
     with needs_extra("mine"):
         from difflore.training import dataset
 
-    for line, example in enumerate(dataset.read_examples(folder), 1):
-        if example.type and split in (None, example.split):
-            yield Row({"change": example.change, "type": example.type, "split": example.split}, str(folder), line)
+    for line, fields in enumerate(dataset.read_columns(folder, "type", "split"), 1):
+        if fields["type"] and split in (None, fields["split"]):
+            yield Row(fields | {"mined": folder}, str(folder), line)
 
 
-def _names_commits(row: Row) -> bool:
-    return not any(name in row.fields for name in ("diff", "message")) and ("sha" in row.fields or "head" in row.fields)
+def _mined_changes(folder: Path, rows: list[Row]) -> Iterator[Change]:
+    from difflore.training import dataset
+
+    wanted, lines = {row.line for row in rows}, count(1)
+    for part in dataset.parts_in(folder):
+        if any(kept := [next(lines) in wanted for _ in range(dataset.read_part(part, ["split"]).num_rows)]):
+            yield from (example.change for example in dataset.to_examples(dataset.read_part(part).filter(kept)))
+
+
+def _origin(row: Row) -> Path | str | None:
+    """The data set that holds a row's change, or the name of its repository, or None where it is written out."""
+    if isinstance(folder := row.fields.get("mined"), Path):
+        return folder
+    names_commits = row.fields.keys() & {"sha", "head"} and not row.fields.keys() & {"diff", "message"}
+    return row.text("repo").strip() if names_commits else None
 
 
 def changes_of(rows: list[Row], clones: Path | None, *, headings: bool = False) -> Iterator[Change]:
     """Yield each row's change. Rows with `sha`, or `base` and `head`, are read from the clone of their `repo`."""
-    for name, group in groupby(rows, lambda row: row.text("repo") if _names_commits(row) else None):
+    for origin, group in groupby(rows, _origin):
         run = list(group)
-        if name is None:
+        if origin is None:
             yield from map(_written_out, run)
-            continue
-        if name and clones is None:
-            raise run[0].error(f"it names a commit of {name}; give the folder of clones with --clones")
-        repo = Repository(find_clone(clones, name) if name and clones else ".", headings=headings)
-        if all("sha" in row.fields for row in run):
-            yield from history.read_commits(repo, [repo.resolve(row.required("sha")) for row in run])
+        elif isinstance(origin, Path):
+            yield from _mined_changes(origin, run)
         else:
-            yield from (_pull(row, repo) for row in run)
+            repo = repository_of(run[0], clones, headings=headings)
+            if all("sha" in row.fields for row in run):
+                yield from history.read_commits(repo, commits_of(run, repo))
+            else:
+                yield from (_pull(row, repo) for row in run)
+
+
+def repository_of(row: Row, clones: Path | None, *, headings: bool = False) -> Repository:
+    """The clone that a row's `repo` names, or else the current one."""
+    name = row.text("repo").strip()
+    if name and clones is None:
+        raise row.error(f"it names a commit of {name}; give the folder of clones with --clones")
+    return Repository(find_clone(clones, name) if name and clones else ".", headings=headings)
+
+
+def commits_of(rows: list[Row], repo: Repository) -> list[str]:
+    """The id of each row's `sha`. Whole ids are looked up together."""
+    names = [row.required("sha") for row in rows]
+    whole = repo.log("--no-walk", "--ignore-missing", "--stdin", feed=filter(COMMIT_ID.fullmatch, names))
+    known = {commit.id for commit in whole}
+    return [name if name in known else repo.resolve(name) for name in names]
 
 
 def _written_out(row: Row) -> Change:
-    if isinstance(mined := row.fields.get("change"), Change):
-        return mined
     if " <nl> " in (diff := row.text("diff")) and "\n" not in diff.strip():
         return Change(id=row.text("sha"), files=tuple(_tokenised_files(diff)))
     return change_of(row)

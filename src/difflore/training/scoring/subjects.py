@@ -20,7 +20,7 @@ from difflore.files import StrPath
 from difflore.models.bundle import read_manifest
 from difflore.sources.tables import Row
 from difflore.tasks.writing.subjects import draft_subjects
-from difflore.training.scoring.sets import changes_of
+from difflore.training.scoring.sets import changes_of, other_outputs
 
 _TOKEN = re.compile(r"[^\W_]+|_|[^\s\w]")
 
@@ -67,13 +67,12 @@ def evaluate_subjects(
     rows: list[Row], name: str, clones: Path | None, model: StrPath | None, plots: StrPath | None = None
 ) -> SubjectEvaluation:
     own, write = _writer(model, name, plots)
+    others = other_outputs(rows, [own])
     drafts = [
         Draft(change.id, main_language(change), write(change), row.text("reference") or author_subject(change))
         for row, change in zip(rows, changes_of(rows, clones, headings=True), strict=True)
     ]
-    outputs = {own: [draft.subject for draft in drafts]}
-    for system in rows[0].fields.get("outputs", ()):
-        outputs[system] = [row.fields.get("outputs", {}).get(system, "") for row in rows]
+    outputs = {own: [draft.subject for draft in drafts]} | others
     references, languages = [draft.reference for draft in drafts], by_language(drafts)
     return SubjectEvaluation(
         name,

@@ -13,6 +13,7 @@ from difflore.change import Change, split_message
 from difflore.files import StrPath
 from difflore.sources.tables import Row
 from difflore.tasks.describe import describe
+from difflore.training.scoring.sets import other_outputs
 
 _PART = re.compile(r"<(desc|cmt|iss)>(.*?)</\1>", re.DOTALL)
 
@@ -57,9 +58,7 @@ def evaluate_titles(rows: Sequence[Row], name: str, model: StrPath | None = None
         "difflore": titles,
         "first commit": [split_message(pull.commits[0])[0] if pull.commits else "" for pull, _ in pulls],
     }
-    outputs = [_outputs(row) for row in rows]
-    for system in sorted({system for each in outputs for system in each} - set(systems)):
-        systems[system] = [each.get(system, "") for each in outputs]
+    systems |= sorted(other_outputs(rows, systems).items())
     scores = {system: round(fmean(map(rouge_l, written, references)), 2) for system, written in systems.items()}
     return TitleEvaluation(name, len(rows), scores, titles)
 
@@ -70,10 +69,3 @@ def _pull(row: Row) -> tuple[Change, list[str]]:
     if not any(body + commits):
         raise row.error("'source' has no <desc> or <cmt> part")
     return Change(id=str(row.line), body="\n\n".join(body), commits=tuple(commits), kind="pull"), issues
-
-
-def _outputs(row: Row) -> dict[str, str]:
-    outputs = row.fields.get("outputs") or {}
-    if not isinstance(outputs, dict) or not all(isinstance(title, str) for title in outputs.values()):
-        raise row.error("'outputs' must give a title for each system")
-    return outputs

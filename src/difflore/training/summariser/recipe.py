@@ -1,9 +1,9 @@
 """The summarisation paper's recipe."""
 
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from typing import Literal
 
-from difflore.training.recipe import Data
+from difflore.training.recipe import MAX_EPOCHS, Data, above_zero, at_most
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,7 +18,8 @@ class Settings:
     beams: int = 10
 
     def __post_init__(self) -> None:
-        _above_zero(self, but="dropout")
+        above_zero(self, "layers", "size", "pieces", "beams")
+        at_most(self, layers=32, size=8192)
         if self.dropout >= 1:
             raise ValueError("dropout must be under 1")
 
@@ -39,10 +40,5 @@ class SummariserRecipe:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        _above_zero(self, but="seed")
-
-
-def _above_zero(settings: Settings | SummariserRecipe, but: str) -> None:
-    for each in fields(settings):
-        if each.name != but and getattr(settings, each.name) == 0:
-            raise ValueError(f"{each.name} must be above 0")
+        above_zero(self, "examples", "validation", "min_count", "epochs", "batch", "learning_rate")
+        at_most(self, epochs=MAX_EPOCHS)

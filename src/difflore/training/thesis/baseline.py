@@ -1,13 +1,14 @@
 """Running the thesis's baseline: fastText on cleaned titles."""
 
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from difflore.change import Change
 from difflore.conventions import CATEGORIES
-from difflore.errors import needs_extra
+from difflore.errors import DiffloreError, needs_extra
 from difflore.files import StrPath
 from difflore.models.bundle import open_bundle
 from difflore.models.linear import Floats, softmax
@@ -23,6 +24,13 @@ WEIGHTS = "fasttext.bin"
 def fit(lines: StrPath, **settings: float) -> Any:
     """Train on a file of labelled titles. One thread gives the same weights twice."""
     return fasttext.train_supervised(str(lines), bucket=200_000, thread=1, verbose=0, **settings)
+
+
+def save(model: Any, folder: Path) -> None:
+    """fastText says nothing of a write that fails. A whole file ends with the output matrix."""
+    model.save_model(str(folder / WEIGHTS))
+    if not (folder / WEIGHTS).read_bytes().endswith(model.get_output_matrix().tobytes()):
+        raise DiffloreError(f"cannot write all of {WEIGHTS}; is the disk full?")
 
 
 def logits(model: Any, titles: list[str]) -> Floats:

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 from transformers import AutoModel
 
@@ -47,6 +48,16 @@ def _in_batches(texts: Iterable[Ids], compute: Callable[[list[Ids]], Iterable[to
 
 def _mean(states: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
     return (states.float() * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)
+
+
+def _on_disk(frozen: torch.Tensor, path: Path, report: Report) -> torch.Tensor:
+    try:
+        with replacing(path) as scratch:
+            save_file({"states": frozen}, scratch)
+        return load_file(path)["states"]
+    except (OSError, SafetensorError) as error:
+        report(f"warning: cannot write {path} ({error}), so its states stay in memory")
+        return frozen
 
 
 class Network:
@@ -117,12 +128,13 @@ class Network:
         for start in range(0, len(ordered), _TEXTS_A_FILE):
             chunk = ordered[start : start + _TEXTS_A_FILE]
             path = folder / f"{hashlib.sha256(repr((fingerprint, chunk)).encode()).hexdigest()[:16]}.safetensors"
-            if not path.exists():
-                with replacing(path) as scratch:
-                    save_file({"states": torch.cat(list(self.freeze(chunk).values()))}, scratch)
+            try:
+                frozen = load_file(path)["states"]
+            except (OSError, SafetensorError):
+                frozen = _on_disk(torch.cat(list(self.freeze(chunk).values())), path, report)
                 report(f"frozen layers: {start + len(chunk):,} of {len(ordered):,} texts")
             sizes = [len(ids) if self.unfrozen else 1 for ids in chunk]
-            states |= zip(chunk, load_file(path)["states"].split(sizes), strict=True)
+            states |= zip(chunk, frozen.split(sizes), strict=True)
         return states
 
     def logits(self, batch: Sequence[Ids], states: States) -> torch.Tensor:

@@ -3,18 +3,11 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from difflore.training.recipe import Data
+from difflore.training.recipe import MAX_EPOCHS, Data, above_zero, at_most
 
 InputName = Literal["title", "text", "diff", "files"]
 
 MIN_TOKENS = 32
-
-
-def _check(settings: object, *names: str) -> None:
-    for name in names:
-        value = getattr(settings, name)
-        if value == () or 0 in (value if isinstance(value, tuple) else [value]):
-            raise ValueError(f"{name} must be above 0")
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +26,8 @@ class Member:
     undersample: bool = False
 
     def __post_init__(self) -> None:
-        _check(self, "learning_rate", "epochs", "batch", "examples")
+        above_zero(self, "learning_rate", "epochs", "batch", "examples")
+        at_most(self, epochs=MAX_EPOCHS)
         if not (self.input and self.unfrozen):
             raise ValueError("input and unfrozen must not be empty")
         if self.max_tokens < MIN_TOKENS:
@@ -49,7 +43,8 @@ class Stack:
     epochs: int = 10
 
     def __post_init__(self) -> None:
-        _check(self, "learning_rate", "epochs")
+        above_zero(self, "learning_rate", "epochs")
+        at_most(self, epochs=MAX_EPOCHS)
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,4 +72,5 @@ class FastTextRecipe:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        _check(self, "learning_rate", "epochs", "word_ngrams", "examples")
+        above_zero(self, "learning_rate", "epochs", "word_ngrams", "examples")
+        at_most(self, epochs=MAX_EPOCHS, word_ngrams=100, seed=2**31 - 1)

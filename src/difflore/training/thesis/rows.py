@@ -60,8 +60,7 @@ def read_rows(run: Run[MinedRecipe], most: int | None, read: Callable[[Change], 
     """Sample the `train` split. `read` takes from each change what the model needs."""
     truth = {
         row["id"]: CATEGORIES.index(CATEGORY_OF[row["author_type"]])
-        for table in dataset.read_parts(run.data, ["id", "split", "bot", "author_type"])
-        for row in table.to_pylist()
+        for row in dataset.read_columns(run.data, "id", "split", "bot", "author_type")
         if row["split"] == "train" and row["author_type"] and row["id"] not in run.excluded and is_sampled(row)
     }
     ids = random.Random(run.recipe.seed).sample(sorted(truth), len(truth))[:most]

@@ -37,7 +37,7 @@ def train_fasttext(run: Run[FastTextRecipe], folder: Path) -> dict[str, Any]:
             if measures["validation loss"] < lowest:
                 lowest = measures["validation loss"]
                 settings = {"word_ngrams": ngrams, "learning_rate": rate, "epochs": epochs}
-                model.save_model(str(folder / baseline.WEIGHTS))
+                baseline.save(model, folder)
     return {
         "input_version": INPUT_VERSION,
         "settings": settings,

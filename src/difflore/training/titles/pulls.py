@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from difflore.change import Change, split_message
+from difflore.conventions import is_bot
 from difflore.sources.git import Commit, Repository
 from difflore.sources.history import group
 from difflore.tasks.titles import says_nothing
 from difflore.training.corpus import Clone
-from difflore.training.mining.rows import to_example
 
 _NEWEST_COMMITS = 3000
 _MOST_COMMITS = 20
@@ -25,7 +25,7 @@ def titled_pulls(clone: Clone) -> Iterator[Change]:
     pulls = [
         change
         for change in group(repo.log(f"--max-count={_NEWEST_COMMITS}", head), head)
-        if change.kind == "pull" and not says_nothing(change.title) and not to_example(change, clone, None).bot
+        if change.kind == "pull" and not says_nothing(change.title) and not is_bot(change.author)
     ]
     listing = repo.run("for-each-ref", "--format=%(refname) %(objectname)", "refs/pull/*/head")
     tips = dict(line.split() for line in listing.splitlines())

@@ -24,7 +24,8 @@ from difflore.progress import Report
 from difflore.tasks.describing.candidates import candidates_of
 from difflore.tasks.describing.statements import standing, statements_of
 from difflore.tasks.titles import clean_title
-from difflore.training.corpus import Clone, read_repositories
+from difflore.training.corpus import Clone
+from difflore.training.mining.origins import read_clones
 from difflore.training.recipe import TitlesRecipe
 from difflore.training.scoring.titles import rouge_l
 from difflore.training.titles.pulls import titled_pulls
@@ -55,7 +56,7 @@ class _Example:
 def train_titles(recipe: TitlesRecipe, clones: Path, folder: Path, report: Report) -> dict[str, Any]:
     """Fit on the `train` repositories, score on the `dev` ones, write the weights and return their manifest."""
     splits: dict[str, list[_Example]] = {"train": [], "dev": []}
-    for clone in read_repositories(recipe.data.repositories, clones):
+    for clone in read_clones(recipe.data.repositories, clones):
         if clone.split in splits:
             report(f"reading the pull requests of {clone.name}")
             splits[clone.split] += _examples(clone, recipe.seed)

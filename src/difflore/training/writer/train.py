@@ -22,6 +22,7 @@ from difflore.tasks.writing.subjects import ranked_subjects
 from difflore.training import dataset, export
 from difflore.training.corpus import commit_id
 from difflore.training.loop import Sample, pad
+from difflore.training.new_bundle import seal
 from difflore.training.recipe import Stage
 from difflore.training.run import Run
 from difflore.training.scoring.subjects import author_subject, b_norm
@@ -80,16 +81,16 @@ def train_writer(run: Run, folder: Path) -> dict[str, Any]:
     manifest = {"task": "writer", "input_version": INPUT_VERSION, "settings": settings, "examples": examples}
     if recipe.data.grades:
         run.report("fitting the ranker")
-        export.seal(folder, manifest)
+        seal(folder, manifest)
         graded = list(graded_features(run, Writer(folder)))
         settings["ranking"], examples["graded"] = fit_ranking(graded), len(graded)
-    export.seal(folder, manifest)
+    seal(folder, manifest)
     return manifest | {"scores": _dev_scores(run, Writer(folder))}
 
 
 def _dev_scores(run: Run, writer: Writer) -> dict[str, dict[str, float]]:
-    tables = dataset.read_parts(run.data, ["id", "split", "bot"])
-    ids = sorted(row["id"] for table in tables for row in table.to_pylist() if row["split"] == "dev" and not row["bot"])
+    rows = dataset.read_columns(run.data, "id", "split", "bot")
+    ids = sorted(row["id"] for row in rows if row["split"] == "dev" and not row["bot"])
     changes = [each.change for each in dataset.read_examples(run.data, ids[-_SCORED:]) if each.change.files]
     scores = [b_norm(next(ranked_subjects(account_of(c.files), writer)), author_subject(c)) for c in changes]
     return {"dev": {"changes": len(scores), "b_norm": round(fmean(scores), 1)}} if scores else {}
@@ -101,10 +102,8 @@ def _read_pairs(run: Run, stage: Stage) -> list[_Pair]:
         rows = (row for path in run.recipe.data.subjects for row in read_rows(path))
         subjects = {commit_id(row): row.required("subject") for row in islice(rows, stage.examples)}
     else:
-        tables = dataset.read_parts(run.data, ["id", "title", "split", "bot"])
-        found = sorted(
-            (r["id"], r["title"]) for t in tables for r in t.to_pylist() if r["split"] == "train" and not r["bot"]
-        )
+        mined = dataset.read_columns(run.data, "id", "title", "split", "bot")
+        found = sorted((row["id"], row["title"]) for row in mined if row["split"] == "train" and not row["bot"])
         subjects = {id_: strip_prefix(title) for id_, title in found[: stage.examples]}
     pairs = {}
     for example in dataset.read_examples(run.data, subjects.keys() - run.excluded):
