@@ -12,7 +12,6 @@ from histories import import_history
 from search_project import fill, ids, pull
 
 import difflore
-from difflore import DiffloreError
 from difflore.models.bundle import SHIPPED
 from difflore.tasks.search import lexical, update, vectors
 
@@ -131,17 +130,6 @@ def test_a_damaged_index_is_built_again(repo, damage):
     before, path = ids(repo, "retry"), repo.path / ".git/difflore/search.sqlite"
     path.write_bytes(damage(path.read_bytes()))
     assert ids(repo, "retry") == before
-
-
-def test_an_index_that_cannot_be_opened_is_an_error(repo, tmp_path):
-    fill(repo)
-    (tmp_path / "search.sqlite").mkdir()
-    with pytest.raises(DiffloreError, match="cannot use the search index"):
-        ids(repo, "retry", index=tmp_path)
-    (tmp_path / "file").touch()
-    for folder, cause in (("file", "is a file"), ("file/below", "Not a directory")):
-        with pytest.raises(DiffloreError, match=f"cannot use the search index.*{cause}"):
-            ids(repo, "retry", index=tmp_path / folder)
 
 
 def test_another_model_rebuilds(repo, tmp_path, indexed):

@@ -43,7 +43,7 @@ def run(args: argparse.Namespace) -> None:
     names = ("n", "issue", "category", "author", "since", "until", "rerank", "model", "index", "rebuild")
     options = {name: getattr(args, name) for name in names}
     with _progress_if_needed() as progress:
-        hits = search(" ".join(args.query), paths=args.path, progress=progress, **options)
+        hits = search(" ".join(args.query), paths=args.path, progress=progress, warn=_warn, **options)
     for hit in hits:
         output.warn_incomplete(hit.matched, hit.incomplete)
     if not hits:
@@ -53,6 +53,10 @@ def run(args: argparse.Namespace) -> None:
             output.print_json(hit)
     else:
         output.print_lines(line for hit in hits for line in ([_title(hit)] if args.oneline else _lines(hit)))
+
+
+def _warn(problem: str) -> None:
+    output.warn(f"warning: {problem}")
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from difflore.models.embedder import Embedder
 from difflore.models.embedder_input import build_document, excerpts
 from difflore.tasks.search import lexical, vectors
 from difflore.tasks.search.references import mentions_in
-from difflore.tasks.search.store import DamagedIndexError, Store
+from difflore.tasks.search.store import Store
 
 _KEPT = ("id", "title", "kind", "number", "author", "date")
 
@@ -31,10 +31,7 @@ def add_entries(store: Store, changes: Sequence[Change], embedder: Embedder) -> 
 
 def read_entry(store: Store, entry: int) -> Change:
     """Return a change without its body and commit messages, and with only the hunks that were indexed."""
-    try:
-        record = zlib.decompress(store.value("SELECT record FROM details WHERE entry = ?", entry))
-    except zlib.error as error:
-        raise DamagedIndexError("the search index is damaged; run the search with --rebuild") from error
+    record = zlib.decompress(store.value("SELECT record FROM details WHERE entry = ?", entry))
     fields, commit_ids, incomplete, files = json.loads(record)
     return Change(
         **dict(zip(_KEPT, fields, strict=True)),

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from itertools import islice
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,9 +16,9 @@ from difflore.errors import UsageError
 from difflore.files import StrPath
 from difflore.sources.git import Repository
 from difflore.sources.history import read_commits
-from difflore.sources.tables import valid_text
 from difflore.sources.targets import without_ignored
 from difflore.tasks.label import label_changes
+from difflore.tasks.search.query import as_typed
 from difflore.tasks.search.ranking import Ranked
 from difflore.tasks.search.store import Store
 
@@ -52,7 +53,7 @@ def read_filters(
     if first and last and first > last:
         raise UsageError(f"no day is both since {first} and until {last}")
     inside = tuple(_from_top(repo, path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths))
-    return Filters(category, inside, author and valid_text(author).casefold(), first, last)
+    return Filters(category, inside, author and as_typed(author).casefold(), first, last)
 
 
 def allowed_entries(store: Store, filters: Filters, owners: NDArray[np.int32]) -> NDArray[np.bool_]:
@@ -99,8 +100,13 @@ def _day(value: date | str | None) -> str | None:
 
 def _from_top(repo: Repository, path: StrPath) -> str:
     """As in git, a path starts at the current folder."""
-    text = os.path.relpath(os.path.realpath(path), repo.path.resolve()) if os.path.isabs(path) else os.fspath(path)  # noqa: PTH117
+    text = os.fspath(path)
+    try:
+        if Path(text).is_absolute():
+            text = os.path.relpath(os.path.realpath(path), repo.path.resolve())
+    except ValueError:  # on another drive
+        text = os.pardir
     whole = posixpath.normpath(repo.run("rev-parse", "--show-prefix") + (text.replace(os.sep, "/") or "."))
     if whole.partition("/")[0] == "..":
         raise UsageError(f"the path '{path}' is outside the repository")
-    return "*" if whole == "." else valid_text(whole)
+    return "*" if whole == "." else as_typed(whole)

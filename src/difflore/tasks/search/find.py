@@ -1,5 +1,6 @@
 """`difflore.search`: bring the index up to date, then answer from it."""
 
+import sqlite3
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -18,8 +19,9 @@ from difflore.tasks.search.filters import Filters, allowed_entries, in_category,
 from difflore.tasks.search.passages import Passage, best_passage
 from difflore.tasks.search.query import Query, read_query
 from difflore.tasks.search.ranking import Ranked, rank
+from difflore.tasks.search.recovery import FILE_NAME, with_index
 from difflore.tasks.search.references import referred_entries
-from difflore.tasks.search.store import FILE_NAME, DamagedIndexError, Store, open_store
+from difflore.tasks.search.store import Store
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,11 +60,13 @@ def search(
     index: StrPath | None = None,
     rebuild: bool = False,
     progress: Report = quiet,
+    warn: Report = quiet,
 ) -> list[Hit]:
     """Return the `n` changes in the history of `HEAD` that fit a query, or the file of an `issue`, best first.
 
     `rerank` has the writer reorder the first ten: more often right, and several times slower.
     The index is kept in the git directory, or in the folder `index`. `model` is a bundle's folder.
+    `warn` hears why a search is slow, when the index is damaged or cannot be written.
     """
     if n < 1:
         raise UsageError("n must be 1 or more")
@@ -74,23 +78,19 @@ def search(
     stamp = repr((embedder.digest, load_config(repository.path).ignore, sorted(repository.shallow_edge)))
     path = (repository.cache_folder() if index is None else Path(index)) / FILE_NAME
 
-    def attempt() -> list[Hit]:
-        with open_store(path, stamp, progress) as store:
-            if rebuild:
-                store.prepare(rebuild=True)
-            while True:
-                with store.reading():
-                    if update.is_current(store, head):
-                        return _answer(store, repository, embedder, asked, filters, n, rerank)
-                store.prepare()
-                update.update(store, repository, head, embedder, progress)
+    def job(connection: sqlite3.Connection) -> list[Hit]:
+        store = Store(connection, stamp, progress)
+        if rebuild:
+            store.prepare(rebuild=True)
+        while True:
+            with store.reading():
+                if update.is_current(store, head):
+                    return _answer(store, repository, embedder, asked, filters, n, rerank)
+            store.prepare()
+            update.update(store, repository, head, embedder, progress)
 
-    try:
-        return attempt()
-    except DamagedIndexError:
-        progress("the search index is damaged; building it again")
-        path.unlink(missing_ok=True)
-        return attempt()
+    # Whoever rebuilds the index to purge a secret must hear that the old file is still there.
+    return with_index(path, job, warn, must_write=rebuild)
 
 
 def _answer(

@@ -31,10 +31,18 @@ def read_query(text: str, issue: StrPath | None) -> Query:
     if issue is not None and not report:
         raise DiffloreError(f"{display_name(issue)} is empty")
     first, *rest = report.splitlines() or [""]
-    title, body = " ".join(valid_text(f"{text[:MAX_CHARACTERS]} {first}").split()), "\n".join(rest)
+    title, body = " ".join(as_typed(text[:MAX_CHARACTERS]).split() + first.split()), "\n".join(rest)
     if not title:
         raise UsageError("say what to search for, or name an issue's file with --issue")
     return Query(title, _weigh(title, body), references_in(f"{title}\n{body}", Path(issue or "").stem))
+
+
+def as_typed(text: str) -> str:
+    """In an ASCII locale, Python hands over the UTF-8 of an argument as escaped bytes."""
+    try:
+        return text.encode(errors="surrogateescape").decode()
+    except UnicodeError:
+        return valid_text(text)
 
 
 def _weigh(title: str, body: str) -> dict[str, float]:

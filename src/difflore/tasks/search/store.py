@@ -1,9 +1,8 @@
-"""The index file: its schema, its transactions, and what happens when it is busy, outdated or damaged."""
+"""The index: its schema, its transactions, and what happens when it is busy or outdated."""
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from pathlib import Path
+from contextlib import contextmanager
 from typing import Any
 
 from difflore.errors import DiffloreError
@@ -11,7 +10,6 @@ from difflore.progress import Report
 
 # Raise this with any change to the schema or to how stored values are computed.
 FORMAT = 1
-FILE_NAME = "search.sqlite"
 
 # An entry is a commit or a merged pull request. Entries are only ever added, numbered from 0.
 _SCHEMA = {
@@ -24,12 +22,10 @@ _SCHEMA = {
     "mentions": "(issue TEXT, entry INTEGER, closes INTEGER, PRIMARY KEY (issue, entry)) WITHOUT ROWID",
     "mainline": "(depth INTEGER PRIMARY KEY, id TEXT UNIQUE)",
 }
-_POLL_SECONDS = 0.5
-_PAGE_BYTES = 16_384
 
 
-class DamagedIndexError(DiffloreError):
-    """The file is not a sound database."""
+class UnusableIndexError(DiffloreError):
+    """The index file cannot serve this search."""
 
 
 class Store:
@@ -49,7 +45,7 @@ class Store:
         """All of the block is written or none of it, even if the process is killed."""
         with self._transaction("BEGIN EXCLUSIVE"):
             if not self.is_usable():
-                raise DiffloreError("another process is rebuilding the search index with other settings; try again")
+                raise UnusableIndexError("another process is building it with other settings")
             yield
 
     def prepare(self, *, rebuild: bool = False) -> None:
@@ -112,22 +108,3 @@ class Store:
                 raise
             return False
         return True
-
-
-@contextmanager
-def open_store(path: Path, stamp: str, progress: Report) -> Iterator[Store]:
-    def unusable(cause: object) -> DiffloreError:
-        return DiffloreError(f"cannot use the search index {path}: {cause}; name a folder with --index")
-
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise unusable(f"{path.parent} is a file" if path.parent.is_file() else error.strerror) from error
-    try:
-        with closing(sqlite3.connect(path, _POLL_SECONDS, isolation_level=None)) as connection:
-            connection.execute(f"PRAGMA page_size = {_PAGE_BYTES}")
-            yield Store(connection, stamp, progress)
-    except sqlite3.DatabaseError as error:
-        if getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
-            raise DamagedIndexError(f"the search index {path} is damaged; delete it") from error
-        raise unusable(error) from error
