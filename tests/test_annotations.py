@@ -149,6 +149,12 @@ def test_the_least_certain_come_first_and_declared_types_last(records):
     assert queue.upcoming(A, 99) == [each.id for each in sorted(labels, key=lambda each: each.confidence)]
 
 
+def test_the_first_offer_of_a_first_run_is_already_the_least_certain(records):
+    with Queue(RecordsSource(records)) as queue:
+        first = queue.upcoming(A, 99)
+    assert first == scored(RecordsSource(records)).upcoming(A, 99) != [f"r{n}" for n in range(len(TITLES))]
+
+
 def test_predictions_are_cached_until_a_record_changes(records, monkeypatch):
     order = scored(RecordsSource(records)).upcoming(A, 99)
     monkeypatch.setattr(predictions, "label_changes", None)

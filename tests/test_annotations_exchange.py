@@ -75,6 +75,8 @@ def test_a_round_trip_loses_nothing_and_runs_no_formula(tmp_path, suffix):
         ("ID;Type;Labels\r\nr1;FIX;bug, área\r\n;;\r\n", "utf-8-sig"),
         ("id\tcategory\tlabels\r\nr1\tfix-bugs\tbug; área\r\n", "utf-16"),
         ('sep=,\r\nid,type,labels\r\nr1,bugfix,"[""bug"", ""área""]"\r\n', "utf-8"),
+        ("id,type,labels\nr1,fix,bug | área\n", "utf-8"),
+        ("id,type,labels\nr1,fix,\"['bug', 'área']\"\n", "utf-8"),
         ("Sheet 1, edited\n\ntype;id;labels\nfix;r1;bug,área\n", "utf-8"),
     ],
 )
@@ -123,6 +125,15 @@ def test_commits_that_the_clone_lacks_are_kept_unless_all_are_foreign(repo):
     with pytest.raises(DiffloreError, match="of this repository"):
         imported(queue, foreign)
     assert imported(queue, f"{foreign}{id_.upper()},ci,{A}\n") == Imported(2, 0, absent=1)
+
+
+def test_commits_outside_the_range_are_named_by_their_own_titles(repo):
+    ids = [repo.commit(f"Step {n}", {"a.py": str(n)}) for n in range(3)]
+    queue, blob = Queue(HistorySource(repo.path, "HEAD~1..")), repo.git("rev-parse", "HEAD:a.py")
+    queue.store.path.parent.mkdir()
+    text = "id,type\n" + "".join(f"{id_},fix\n" for id_ in (*ids, blob))
+    assert imported(queue, text, annotator=A) == Imported(4, 0, absent=1)
+    assert [queue.store.subjects()[id_].title for id_ in ids] == ["Step 0", "Step 1", "Step 2"]
 
 
 @FORMATS

@@ -46,5 +46,5 @@ class Labeller:
 
 
 def name_scores(inputs: Sequence[Input], names: Sequence[str]) -> Scores:
-    stems = name_stems(names)
+    stems = name_stems(tuple(names))
     return np.array([[named(each, own) for own in stems] for each in inputs], float).reshape(-1, len(names))

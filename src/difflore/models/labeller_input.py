@@ -5,6 +5,7 @@ import zlib
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from math import log1p, sqrt
 
 import numpy as np
@@ -74,7 +75,8 @@ def build_input(change: Change) -> Input:
     return Input((np.fromiter(values, np.uint32), np.fromiter(values.values(), np.float32)), mentions)
 
 
-def name_stems(names: Sequence[str]) -> list[list[str]]:
+@lru_cache(maxsize=4)
+def name_stems(names: tuple[str, ...]) -> list[list[str]]:
     """Return the stems that would mention each label. A family's word, as in `area/parser`, is not one."""
     stems = [stems_of(words_of(name)) for name in names]
     families = Counter(each[0] for each in stems if len(each) > 1)

@@ -1,9 +1,8 @@
 """The endpoints of the Annotate and Agreement views."""
 
-import threading
 from dataclasses import dataclass, replace
 
-from fastapi import APIRouter, HTTPException
+from fastapi import APIRouter
 from pydantic import Field
 
 from difflore.conventions import CATEGORY_OF
@@ -69,11 +68,10 @@ class WithdrawRequest(Strict):
 
 def annotate_routes(desk: Desk) -> APIRouter:
     router = APIRouter(route_class=CheckedRoute)
-    writing = threading.Lock()
 
     @router.get("/session")
     def session() -> Session:
-        labels = {label for choice in desk.open().store.choices() for label in choice.labels or ()}
+        labels = desk.open().store.labels()
         repo = Repository(desk.repo)
         if desk.is_history and (learned := load_labels(repo)):
             labels.update(learned.labeller.names)
@@ -98,25 +96,11 @@ def annotate_routes(desk: Desk) -> APIRouter:
     @router.post("/choose")
     def choose(asked: ChoiceRequest) -> Choice:
         """The choice is on the disk before this answers."""
-        with writing:
-            if asked.again:
-                labels = None if asked.labels is None else tuple(asked.labels)
-                wanted = Choice(asked.id, asked.annotator, asked.action, asked.type, labels, asked.mode)
-                for last in desk.queue.store.choices(annotator=asked.annotator)[-1:]:
-                    if replace(wanted, time=last.time) == last:
-                        return last
-            return desk.queue.choose(asked.id, **asked.model_dump(exclude={"id", "again"}))
+        return desk.queue.choose(asked.id, **asked.model_dump(exclude={"id"}))
 
     @router.post("/undo")
     def undo(asked: UndoRequest) -> Choice | None:
-        with writing:
-            if asked.time is not None:
-                times = [choice.time for choice in desk.queue.store.choices(annotator=asked.annotator)]
-                if asked.time not in times:
-                    return None
-                if asked.time != times[-1]:
-                    raise HTTPException(422, "a later choice was made under this name in another window")
-            return desk.queue.undo(asked.annotator)
+        return desk.queue.undo(asked.annotator, asked.time)
 
     @router.post("/withdraw")
     def withdraw(asked: WithdrawRequest) -> bool:

@@ -1,12 +1,13 @@
 """The work queue behind the app. It opens with the first page, so that a server used only as an API stays idle."""
 
+import os
 import threading
 from contextlib import ExitStack
 from pathlib import Path
 
 from difflore.sources.git import Repository
 from difflore.tasks.annotations.queue import Queue
-from difflore.tasks.annotations.sources import HistorySource, Source
+from difflore.tasks.annotations.sources import HistorySource, Source, history_ends
 
 
 class Desk:
@@ -16,15 +17,17 @@ class Desk:
         self.repo, self.is_history = repo, isinstance(source, str)
         self._source = source
         self._queue: Queue | None = None
-        self._ends: list[str | None] = []
+        self._ends: tuple[str, ...] = ()
         self._lock, self._stack = threading.Lock(), ExitStack()
 
     @property
     def name(self) -> str:
         if isinstance(self._source, str):
-            return (Repository(self.repo).root or self.repo).resolve().name
-        store = self._source.store_path
-        return store.name.rpartition(".annotations")[0] or store.parent.name
+            name = (Repository(self.repo).root or self.repo).resolve().name
+        else:
+            store = self._source.store_path
+            name = store.name.rpartition(".annotations")[0] or store.parent.name
+        return os.fsencode(name).decode(errors="replace")  # the same in every locale
 
     @property
     def queue(self) -> Queue:
@@ -33,8 +36,8 @@ class Desk:
     def open(self) -> Queue:
         """Return the queue, listing the history again if it has moved."""
         with self._lock:
-            source, names = self._source, self._source.split("..") if isinstance(self._source, str) else []
-            ends = [Repository(self.repo).find(name or "HEAD") for name in names]
+            source = self._source
+            ends = history_ends(Repository(self.repo), source) if isinstance(source, str) else ()
             if self._queue is None or ends != self._ends:
                 queue = Queue(HistorySource(self.repo, source) if isinstance(source, str) else source)
                 self.close()

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from difflore.errors import DiffloreError, UsageError, needs_extra
 from difflore.files import StrPath
 from difflore.progress import Report, quiet
+from difflore.sources.git import Repository
 from difflore.sources.targets import Records
 
 if TYPE_CHECKING:
@@ -90,7 +91,7 @@ def _listen(family: socket.AddressFamily, address: tuple[str, int]) -> socket.so
 
 def _checked(source: "str | Records | Source", repo: Path) -> "str | Source":
     """A source that was named must exist now. The default need not: the API also labels records."""
-    from difflore.tasks.annotations.sources import HistorySource, RecordsSource
+    from difflore.tasks.annotations.sources import RecordsSource, history_ends
 
     if not repo.is_dir():
         raise DiffloreError(f"{repo} is not a folder")
@@ -101,7 +102,7 @@ def _checked(source: "str | Records | Source", repo: Path) -> "str | Source":
     if isinstance(source, str) and source != "HEAD":
         if os.path.isfile(repo / source):  # noqa: PTH113 (unlike pathlib, never raises on an impossible name)
             raise UsageError(f"'{source}' is a file, not a revision; name it with --records")
-        HistorySource(repo, source)
+        history_ends(Repository(repo), source)
     return source
 
 

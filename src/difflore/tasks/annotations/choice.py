@@ -1,5 +1,6 @@
 """What an annotator decided about one change."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -15,6 +16,9 @@ MODEL = "model"  # stands for the classifier wherever an annotator is named
 MAX_NAME = 100
 MAX_ID = 500
 MAX_LABELS = 50
+
+_NOT_IN_NAME = re.compile(r"[\x00-\x1f\ud800-\udfff]")
+_ACTIONS, _MODES = get_args(Action), get_args(Mode)
 
 
 def timestamp(moment: datetime | None = None) -> str:
@@ -44,7 +48,7 @@ class Choice:
         check_name(self.annotator, "an annotator's name")
         if self.annotator.casefold() == MODEL:
             raise UsageError(f"'{MODEL}' stands for the classifier; choose another annotator's name")
-        for name, value, allowed in (("action", self.action, get_args(Action)), ("mode", self.mode, get_args(Mode))):
+        for name, value, allowed in (("action", self.action, _ACTIONS), ("mode", self.mode, _MODES)):
             if value not in allowed:
                 raise UsageError(f"the {name} {value!r} is none of {', '.join(allowed)}")
         if self.action == "label" and self.type not in TYPES:
@@ -80,7 +84,7 @@ class Subject:
 
 
 def check_name(name: str, what: str, most: int = MAX_NAME) -> None:
-    if not 0 < len(name) <= most or name != name.strip() or any(c < " " or "\ud800" <= c <= "\udfff" for c in name):
+    if not 0 < len(name) <= most or name != name.strip() or _NOT_IN_NAME.search(name):
         raise UsageError(f"{what} must be one line of 1 to {most} characters, with no space at either end")
 
 

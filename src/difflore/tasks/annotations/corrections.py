@@ -19,7 +19,7 @@ def store_path(repo: Repository) -> Path:
     return repo.cache_folder() / FILE_NAME
 
 
-def read_corrections(repo: Repository) -> "dict[str, Choice]":
+def read_corrections(repo: Repository) -> "Mapping[str, Choice]":
     """Return the latest correction of each change, by id. Outside a repository there are none."""
     try:
         path = store_path(repo)

@@ -1,11 +1,14 @@
 """The annotations file: its schema and transactions. It holds people's work, so it is never rebuilt."""
 
+import json
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from urllib.parse import quote
 
-from difflore.errors import DiffloreError
+from difflore.errors import DiffloreError, UsageError
 
 FORMAT = 1
 WAIT_SECONDS = 15
@@ -62,8 +65,16 @@ def writing(path: Path) -> Iterator[sqlite3.Connection]:
                 yield database
 
 
+def verify(path: Path) -> None:
+    """Read every page, so that no new work goes into a file whose damage would show only at the export."""
+    with reading(path) as database:
+        if database.execute("PRAGMA integrity_check(1)").fetchone() != ("ok",):
+            raise _damaged(path)
+
+
 def _connect(path: Path, mode: str) -> sqlite3.Connection:
-    return sqlite3.connect(f"{path.absolute().as_uri()}?mode={mode}", WAIT_SECONDS, isolation_level=None, uri=True)
+    name = quote(os.fsencode(path), safe="")  # SQLite refuses the host that `as_uri` makes of a Windows share
+    return sqlite3.connect(f"file:{name}?mode={mode}", WAIT_SECONDS, isolation_level=None, uri=True)
 
 
 def _create(database: sqlite3.Connection) -> None:
@@ -72,11 +83,14 @@ def _create(database: sqlite3.Connection) -> None:
 
 
 def _has_schema(database: sqlite3.Connection, path: Path) -> bool:
-    application, version, tables = database.execute(
-        "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
+    application, version, tables, page_bytes = database.execute(
+        "SELECT *, (SELECT count(*) FROM sqlite_master), (SELECT * FROM pragma_page_size)"
+        " FROM pragma_application_id, pragma_user_version"
     ).fetchone()
     if not (application or version or tables):
         return False
+    if path.stat().st_size % page_bytes:  # SQLite would read what was cut from the last page as zeros
+        raise _damaged(path)
     if application != _APPLICATION:
         raise StoreError(f"{path} is not a difflore annotations file; move it away")
     if version != FORMAT:
@@ -86,13 +100,19 @@ def _has_schema(database: sqlite3.Connection, path: Path) -> bool:
     return True
 
 
+def _damaged(path: Path) -> StoreError:
+    return StoreError(
+        f"the annotations in {path} are damaged; restore a copy, or move the file away and import an export"
+    )
+
+
 @contextmanager
 def _explained(path: Path) -> Iterator[None]:
     try:
         yield
+    except (json.JSONDecodeError, UnicodeDecodeError, UsageError) as error:  # a stored value that no choice could have
+        raise _damaged(path) from error
     except (sqlite3.DatabaseError, OSError) as error:
         if getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
-            raise StoreError(
-                f"the annotations in {path} are damaged; restore a copy, or move the file away and import an export"
-            ) from error
+            raise _damaged(path) from error
         raise StoreError(f"cannot use the annotations in {path}: {getattr(error, 'strerror', error)}") from error

@@ -77,25 +77,20 @@ def import_file(source: Source, path: StrPath, *, annotator: str | None = None, 
         raise DiffloreError(str(error).replace(display_name(path), name)) from error
     if not rows:
         raise DiffloreError(f"{name} holds no annotations")
-    choices, subjects, absent = [], {}, {}
-    for row in rows:
-        choice = choice_of(row, annotator)
+    choices = [choice_of(row, annotator) for row in rows]
+    subjects = source.subjects(each.id for each in choices)
+    known = len(subjects)
+    for choice, row in zip(choices, rows, strict=True):
         if choice.id not in subjects:
-            try:
-                subjects[choice.id] = source.subject(choice.id)
-            except UnknownChangeError as error:
-                if not COMMIT_ID.fullmatch(choice.id):
-                    raise _unknown(row, choice.id) from error
-                subjects[choice.id], absent[choice.id] = Subject(row.text("title"), row.text("repo")), row
-        choices.append(choice)
-    if len(absent) == len(subjects):  # one commit may be on a branch that was not fetched, but not all
-        raise _unknown(rows[0], choices[0].id)
+            if not (known and COMMIT_ID.fullmatch(choice.id)):  # some commits may be on unfetched branches, but not all
+                raise _unknown(row, choice.id)
+            subjects[choice.id] = Subject(row.text("title"), row.text("repo"))
     last = {each.key: each for each in sorted(choices, key=lambda each: each.time)}
     # A sheet without the `mode` column says nothing against a correction.
     stated = (choice for choice, row in zip(choices, rows, strict=True) if row.text("mode").strip())
     plain = {each for each in stated if (each.id, each.annotator, True) not in last}
     added, outdated = Store(source.store_path).merge(sorted(last.values(), key=lambda each: each.time), subjects, plain)
-    return Imported(added, len(rows) - added, outdated, len(absent))
+    return Imported(added, len(rows) - added, outdated, len(subjects) - known)
 
 
 def _fields(choice: Choice, subject: Subject) -> dict[str, Any]:

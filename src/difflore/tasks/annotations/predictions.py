@@ -20,6 +20,7 @@ from difflore.tasks.notes.cache import Cache, digest
 # Raise the number when the shape of a value changes.
 _CACHE_SUFFIX = ".predictions-1.sqlite"
 _FIRST_BATCH, _LARGEST_BATCH = 8, 128
+_SAMPLE, _SAMPLE_SECONDS = 200, 5
 _UNSCORED = 0.8  # a change that the model has not read yet ranks as one of ordinary confidence
 
 
@@ -54,7 +55,7 @@ class Predictions:
             if key in cached:
                 self._remember(id_, cached[key])
         self.error: str | None = None
-        self._stop = threading.Event()
+        self._stop, self._sampled = threading.Event(), threading.Event()
         self._worker = threading.Thread(target=self._work, name="difflore predictions", daemon=True)
 
     @property
@@ -77,6 +78,12 @@ class Predictions:
         if self._worker.is_alive():
             self._worker.join()
 
+    def wait_for_sample(self) -> None:
+        """Until the model has read some changes, the least certain would be only the newest."""
+        if self._worker.is_alive():
+            self._sampled.wait(_SAMPLE_SECONDS)
+            self._sampled.set()
+
     def stop(self) -> None:
         self._stop.set()
         self.wait()
@@ -91,8 +98,12 @@ class Predictions:
             while done < len(missing) and not self._stop.is_set():
                 self.of(missing[done : done + size])
                 done, size = done + size, min(2 * size, _LARGEST_BATCH)
-        except DiffloreError as error:
+                if done >= _SAMPLE:
+                    self._sampled.set()
+        except (DiffloreError, OSError) as error:
             self.error = str(error)
+        finally:
+            self._sampled.set()
 
     def _score(self, changes: Iterable[Change]) -> dict[str, list[Any]]:
         answers, lasting = {}, {}

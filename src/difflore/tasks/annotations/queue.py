@@ -15,8 +15,9 @@ from difflore.files import StrPath
 from difflore.tasks.annotations.agreement import Agreement, compare
 from difflore.tasks.annotations.choice import MODEL, Action, Choice, Mode
 from difflore.tasks.annotations.corrections import correction_of
+from difflore.tasks.annotations.database import verify
 from difflore.tasks.annotations.predictions import Prediction, Predictions
-from difflore.tasks.annotations.sources import Source
+from difflore.tasks.annotations.sources import Source, UnknownChangeError
 from difflore.tasks.annotations.store import Store
 
 _STATES: tuple[Action | None, ...] = (None, "label", "skip", "reject")
@@ -62,7 +63,7 @@ class Queue:
 
     def __init__(self, source: Source, *, model: StrPath | None = None) -> None:
         self.source, self.store = source, Store(source.store_path)
-        self.store.annotators()  # a damaged store is an error before any work is done
+        verify(self.store.path)
         self.predictions = Predictions(source, model)
         self._states: dict[str, tuple[int, NDArray[np.int8]]] = {}
         self._lock = threading.Lock()
@@ -83,6 +84,7 @@ class Queue:
             last = {choice.id: choice for choice in self.store.choices(annotator=annotator)}.values()
             waiting = (each for each in last if each.action == "skip" and each.id in self.predictions.places)
             return [each.id for each in sorted(waiting, key=lambda each: each.time)[:count]]
+        self.predictions.wait_for_sample()
         ranks = np.where(self._state(annotator) == 0, self.predictions.certainty, np.inf)
         ids: list[str] = []
         while len(ids) < count and len(ranks) and ranks[place := int(ranks.argmin())] < np.inf:
@@ -113,14 +115,18 @@ class Queue:
         type: str | None = None,
         labels: Iterable[str] | None = None,
         mode: Mode = "annotation",
+        again: bool = False,
     ) -> Choice:
-        """Store a choice, which is on the disk when this returns. See `Choice` for the arguments."""
+        """Store a choice, which is on the disk when this returns. See `Choice` and `Store.add` for the arguments."""
         names = None if labels is None or action != "label" else tuple(dict.fromkeys(labels))
-        return self.store.add(Choice(id_, annotator, action, type, names, mode), self.source.subject(id_))
+        choice, subjects = Choice(id_, annotator, action, type, names, mode), self.source.subjects([id_])
+        if id_ not in subjects:
+            raise UnknownChangeError(id_)
+        return self.store.add(choice, subjects[id_], again=again)
 
-    def undo(self, annotator: str) -> Choice | None:
+    def undo(self, annotator: str, time: str | None = None) -> Choice | None:
         """Take back the annotator's last choice and return it; `card` shows its change again."""
-        return self.store.undo(annotator)
+        return self.store.undo(annotator, time)
 
     def progress(self, annotator: str) -> Progress:
         remaining, labelled, skipped, rejected = np.bincount(self._state(annotator), minlength=len(_STATES)).tolist()
@@ -146,11 +152,14 @@ class Queue:
         """Index `_STATES` for each listed change, catching up with what any process has stored since last time."""
         with self._lock:
             revision, state = self._states.pop(annotator, (0, np.zeros(len(self.source.listing), np.int8)))
-            revision, actions = self.store.changed_since(revision, annotator)
+            newest, actions = self.store.changed_since(revision, annotator)
+            if newest < revision:  # an older copy was restored
+                state[:] = 0
+                newest, actions = self.store.changed_since(0, annotator)
             for id_, action in actions.items():
                 if (place := self.predictions.places.get(id_)) is not None:
                     state[place] = _STATES.index(action)
             if len(self._states) >= _REMEMBERED_ANNOTATORS:
                 del self._states[next(iter(self._states))]
-            self._states[annotator] = revision, state
+            self._states[annotator] = newest, state
             return state.copy()

@@ -1,7 +1,9 @@
 """The rows of an export, or of a table that someone made like one, as choices."""
 
+import ast
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 
@@ -12,6 +14,8 @@ from difflore.tasks.annotations.choice import Choice, timestamp, verdicts
 
 FORMAT = 1
 COMMIT_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
+_SEPARATOR = re.compile(r"[,;|\r\n]")
+_MAX_CELL = 30_000
 _ONLY_TYPE = {category: type_ for type_, category in CATEGORY_OF.items() if category != "non-functional"}
 
 
@@ -49,12 +53,27 @@ def choice_of(row: Row, annotator: str | None = None) -> Choice:
             row.text("annotator").strip() or annotator or row.required("annotator"),
             "label" if type_ and action in ("", "skip") else action,  # type: ignore[arg-type]
             type_,
-            _labels(row),
+            labels_in(row),
             mode or "annotation",  # type: ignore[arg-type]
             _time(row),
         )
     except UsageError as error:
         raise row.error(str(error)) from error
+
+
+def labels_in(row: Row) -> tuple[str, ...] | None:
+    """Read a list, or a cell with one or with names between commas, semicolons or bars. None if it says nothing."""
+    value = row.fields.get("labels")
+    if isinstance(value, str) and not row.holds_list("labels"):
+        if not re.search(r"\[['\"]", value):
+            return _names(_SEPARATOR.split(valid_text(value))) or None
+        with suppress(SyntaxError, ValueError, TypeError, MemoryError, RecursionError):  # pandas writes ['a', 'b']
+            row = replace(row, fields={"labels": ast.literal_eval(value[:_MAX_CELL].strip())})
+    return None if value is None else _names(row.texts("labels"))
+
+
+def _names(texts: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(filter(None, map(str.strip, texts))))
 
 
 def _id(row: Row) -> str:
@@ -73,14 +92,6 @@ def _type(row: Row, *, required: bool) -> str | None:
     if category and CATEGORY_OF.get(type_, category) != category:
         raise row.error(f"the type '{word}' is not in the category '{category}'; change both, or empty the category")
     return type_ or None
-
-
-def _labels(row: Row) -> tuple[str, ...] | None:
-    """A list, or in a cell a JSON list or names between commas or semicolons."""
-    value = row.fields.get("labels")
-    if isinstance(value, str) and not (row.holds_list("labels") or '["' in value):
-        return tuple(dict.fromkeys(filter(None, map(str.strip, re.split("[,;\n]", valid_text(value)))))) or None
-    return None if value is None else tuple(dict.fromkeys(each.strip() for each in row.texts("labels")))
 
 
 def _time(row: Row) -> str:

@@ -1,6 +1,6 @@
 """What can be annotated: a repository's history, a records file, or anything else with these methods."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Protocol
@@ -11,12 +11,14 @@ from difflore.errors import UsageError
 from difflore.files import StrPath
 from difflore.sources import history
 from difflore.sources.git import Repository
+from difflore.sources.merges import read_message
 from difflore.sources.ranges import find_range
 from difflore.sources.records import change_of
 from difflore.sources.tables import read_rows
 from difflore.sources.targets import path_matcher
 from difflore.tasks.annotations.choice import MAX_ID, Subject, check_name
 from difflore.tasks.annotations.corrections import FILE_NAME, store_path
+from difflore.tasks.annotations.rows import COMMIT_ID
 from difflore.tasks.notes.cache import digest
 
 
@@ -45,8 +47,16 @@ class Source(Protocol):
     def read(self, ids: Sequence[str]) -> Iterator[Change]:
         """Yield whole changes in the order of `ids`, or raise UnknownChangeError. Threads may call this at once."""
 
-    def subject(self, id_: str) -> Subject:
-        """Return what an export needs of a change, or raise UnknownChangeError."""
+    def subjects(self, ids: Iterable[str]) -> dict[str, Subject]:
+        """Return what an export needs of each change, leaving out the unknown ids."""
+
+
+def history_ends(repo: Repository, revisions: str) -> tuple[str, ...]:
+    """Resolve a revision or a range `A..B` to what `Repository.log` takes, the head first."""
+    span = find_range(revisions, repo)
+    if span and span.as_one:
+        raise UsageError(f"'{revisions}' is one change; name a revision or a range A..B")
+    return (span.head, f"^{span.base}") if span else (repo.resolve(revisions or "HEAD"),)
 
 
 class HistorySource:
@@ -58,12 +68,9 @@ class HistorySource:
     def __init__(self, repo: StrPath = ".", revisions: str = "HEAD") -> None:
         self._repo = Repository(repo)
         self.store_path = store_path(self._repo).absolute()
-        span = find_range(revisions, self._repo)
-        if span and span.as_one:
-            raise UsageError(f"'{revisions}' is one change; name a revision or a range A..B")
-        head = span.head if span else self._repo.resolve(revisions or "HEAD")
-        ends = [head, f"^{span.base}"] if span else [head]
-        self._changes = {each.id: each for each in history.group(self._repo.log(*ends), head) if each.kind != "sync"}
+        ends = history_ends(self._repo, revisions)
+        changes = history.group(self._repo.log(*ends), ends[0])
+        self._changes = {each.id: each for each in changes if each.kind != "sync"}
         patterns = load_config(self._repo.path).ignore
         self._is_ignored, settings = path_matcher(patterns, "ignore"), digest(patterns)
         self.listing = [
@@ -75,13 +82,18 @@ class HistorySource:
         for change in history.with_diffs(self._repo, [self._find(id_) for id_ in ids]):
             yield replace(change, files=tuple(file for file in change.files if not self._is_ignored(file.path)))
 
-    def subject(self, id_: str) -> Subject:
-        return Subject(self._find(id_).title)
+    def subjects(self, ids: Iterable[str]) -> dict[str, Subject]:
+        wanted = set(ids)
+        titles = {id_: self._changes[id_].title for id_ in wanted if id_ in self._changes}
+        if others := list(filter(COMMIT_ID.fullmatch, wanted - titles.keys())):
+            for commit in self._repo.log("--no-walk", "--stdin", feed=self._repo.present(others)):
+                titles[commit.id] = read_message(commit.message, is_merge=len(commit.parents) > 1).title
+        return {id_: Subject(title) for id_, title in titles.items() if id_ in wanted}
 
     def _find(self, id_: str) -> Change:
         if change := self._changes.get(id_):
             return change
-        if not (id_.isascii() and id_.isalnum() and len(id_) <= 64 and self._repo.find(id_) == id_):
+        if not (COMMIT_ID.fullmatch(id_) and self._repo.find(id_) == id_):
             raise UnknownChangeError(id_)
         return next(history.read_commits(self._repo, [id_]))
 
@@ -112,12 +124,10 @@ class RecordsSource:
                 raise row.error(f"another record already has the id '{id_}'")
 
     def read(self, ids: Sequence[str]) -> Iterator[Change]:
-        return (self._find(id_)[0] for id_ in ids)
+        for id_ in ids:
+            if id_ not in self._records:
+                raise UnknownChangeError(id_)
+            yield self._records[id_][0]
 
-    def subject(self, id_: str) -> Subject:
-        return self._find(id_)[1]
-
-    def _find(self, id_: str) -> tuple[Change, Subject]:
-        if id_ not in self._records:
-            raise UnknownChangeError(id_)
-        return self._records[id_]
+    def subjects(self, ids: Iterable[str]) -> dict[str, Subject]:
+        return {id_: self._records[id_][1] for id_ in ids if id_ in self._records}

@@ -5,14 +5,18 @@ import sqlite3
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from datetime import datetime, timedelta
+from functools import lru_cache
 from pathlib import Path
+from types import MappingProxyType
 
+from difflore.errors import UsageError
 from difflore.files import StrPath
 from difflore.tasks.annotations.choice import Action, Choice, Subject, timestamp
 from difflore.tasks.annotations.database import reading, writing
 
 _COLUMNS = "id, annotator, action, type, labels, mode, time"
-_NEXT_REVISION = "(SELECT coalesce(max(revision), 0) + 1 FROM choices)"
+_REVISION = "SELECT coalesce(max(revision), 0) FROM choices"
+_NEXT_REVISION = f"({_REVISION}) + 1"
 _OLDEST_FIRST = "ORDER BY time, number"
 
 
@@ -25,9 +29,14 @@ class Store:
     def __init__(self, path: StrPath) -> None:
         self.path = Path(path)
 
-    def add(self, choice: Choice, subject: Subject | None = None) -> Choice:
-        """Store a choice, and return it as stored. It replaces the annotator's earlier one until `undo`."""
+    def add(self, choice: Choice, subject: Subject | None = None, *, again: bool = False) -> Choice:
+        """Store a choice, and return it as stored. It replaces the annotator's earlier one until `undo`.
+
+        `again` says that an earlier try got no answer: if that one was stored, it is returned.
+        """
         with writing(self.path) as database:
+            if again and (last := _last(database, choice.annotator)) and _is_same(choice, last[1]):
+                return last[1]
             query = (
                 "SELECT max(time) FROM choices WHERE id = ?1 UNION SELECT max(time) FROM choices WHERE annotator = ?2"
             )
@@ -52,7 +61,7 @@ class Store:
             standing = {each.key: each for each in _select(database, "1")}
             for choice in choices:
                 old = standing.get(choice.key)
-                if old and replace(choice, time=old.time) == old:
+                if old and _is_same(choice, old):
                     continue
                 if old and choice.time < old.time:
                     outdated += choice not in added
@@ -62,18 +71,22 @@ class Store:
                 added.add(choice)
         return len(added), outdated
 
-    def undo(self, annotator: str) -> Choice | None:
-        """Take back the annotator's latest choice and return it, or None if there is none."""
+    def undo(self, annotator: str, time: str | None = None) -> Choice | None:
+        """Take back the annotator's latest choice and return it, or None if there is none.
+
+        With the `time` of that choice, a second try takes back no other.
+        """
         with writing(self.path) as database:
-            row = database.execute(
-                f"SELECT number, {_COLUMNS} FROM choices WHERE annotator = ? AND NOT undone"
-                " ORDER BY time DESC, number DESC LIMIT 1",
-                (annotator,),
-            ).fetchone()
-            if row is None:
+            last = _last(database, annotator)
+            if last is None or (time and not _select(database, "annotator = ? AND time = ?", annotator, time)):
                 return None
-            database.execute(f"UPDATE choices SET undone = 1, revision = {_NEXT_REVISION} WHERE number = ?", row[:1])
-        return _choice(*row[1:])
+            number, choice = last
+            if time in (None, choice.time):
+                database.execute(
+                    f"UPDATE choices SET undone = 1, revision = {_NEXT_REVISION} WHERE number = ?", [number]
+                )
+                return choice
+        raise UsageError("a later choice was made under this name in another window")
 
     def withdraw(self, id_: str) -> bool:
         """Turn a change's corrections into plain annotations, so that the model answers again. Say if it had any."""
@@ -88,10 +101,19 @@ class Store:
         last = {each.key: each for each in found}
         return [each for each in found if last[each.key] is each]
 
-    def corrections(self) -> dict[str, Choice]:
-        """Return each corrected change's latest correction, whoever made it."""
+    def corrections(self) -> Mapping[str, Choice]:
+        """Return each corrected change's latest correction, whoever made it. Asking again is cheap."""
         with reading(self.path) as database:
-            return {each.id: each for each in _select(database, "corrects")}
+            (revision,) = database.execute(_REVISION).fetchone()
+            # Every write raises the revision. The rest tells apart a file that was put in this one's place.
+            file = self.path.stat() if revision else None
+        return _corrections(self.path, revision, file and (file.st_ino, file.st_mtime_ns, file.st_ctime_ns))
+
+    def labels(self) -> set[str]:
+        """Return the repository's labels that annotators have given, and not undone."""
+        with reading(self.path) as database:
+            lists = database.execute("SELECT DISTINCT labels FROM choices WHERE labels IS NOT NULL AND NOT undone")
+            return {label for (text,) in lists for label in json.loads(text)}
 
     def annotators(self) -> dict[str, int]:
         """Return each annotator's name, with the number of changes that they have decided on."""
@@ -107,7 +129,7 @@ class Store:
     def changed_since(self, revision: int, annotator: str) -> tuple[int, dict[str, Action | None]]:
         """Return the store's revision, and the annotator's last action on each change touched after `revision`."""
         with reading(self.path) as database:
-            (newest,) = database.execute("SELECT coalesce(max(revision), 0) FROM choices").fetchone()
+            (newest,) = database.execute(_REVISION).fetchone()
             rows = database.execute(
                 "SELECT id, action, undone FROM choices INDEXED BY by_change WHERE annotator = ?2 AND id IN"
                 " (SELECT id FROM choices INDEXED BY by_revision WHERE revision > ?1 AND annotator = ?2)"
@@ -115,6 +137,22 @@ class Store:
                 (revision, annotator),
             )
             return newest, {id_: None if undone else action for id_, action, undone in rows}
+
+
+@lru_cache(maxsize=1)
+def _corrections(path: Path, *_state: object) -> Mapping[str, Choice]:
+    with reading(path) as database:
+        return MappingProxyType({each.id: each for each in _select(database, "corrects")})
+
+
+def _is_same(choice: Choice, stored: Choice) -> bool:
+    return replace(choice, time=stored.time) == stored
+
+
+def _last(database: sqlite3.Connection, annotator: str) -> tuple[int, Choice] | None:
+    query = f"SELECT number, {_COLUMNS} FROM choices WHERE annotator = ? AND NOT undone ORDER BY time DESC, number DESC"
+    row = database.execute(f"{query} LIMIT 1", [annotator]).fetchone()
+    return (row[0], _choice(*row[1:])) if row else None
 
 
 def _select(database: sqlite3.Connection, condition: str, *values: str) -> list[Choice]:

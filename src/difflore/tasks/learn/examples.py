@@ -13,13 +13,12 @@ from difflore.sources.git import Repository
 from difflore.sources.history import read_commits
 from difflore.sources.records import change_of
 from difflore.sources.tables import Row, read_rows
-from difflore.tasks.annotations.rows import settled
+from difflore.tasks.annotations.rows import labels_in, settled
 from difflore.tasks.learn.store import MAX_NAME, is_name
 
 MAX_EXAMPLES = 3_000
 
 _COMMIT_ID = re.compile(r"[0-9a-fA-F]{7,64}")
-_SEPARATOR = re.compile(r"[,;|\r\n]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +51,7 @@ def from_file(repo: Repository, path: StrPath) -> Examples:
     for row in rows:
         commit = commits.get(_id(row))
         earlier = found.get(commit, ("", []))[1] if commit else []
-        found[commit or row.line] = commit or _inline(row), earlier + _labels_in(row)
+        found[commit or row.line] = commit or _inline(row), earlier + _checked_labels(row)
     keys = list(found)
     if keys and all(isinstance(key, str) for key in keys):
         places = {each.id: place for place, each in enumerate(repo.log("--no-walk", "--stdin", feed=map(str, keys)))}
@@ -80,10 +79,8 @@ def _inline(row: Row) -> Row:
     return row
 
 
-def _labels_in(row: Row) -> list[str]:
-    cell = row.fields.get("labels", "")
-    delimited = isinstance(cell, str) and not (row.holds_list("labels") or '["' in cell)
-    names = list(filter(None, map(str.strip, _SEPARATOR.split(cell) if delimited else row.texts("labels"))))
+def _checked_labels(row: Row) -> list[str]:
+    names = list(labels_in(row) or ())
     if not all(map(is_name, names)):
         raise row.error(f"a label must be one line of at most {MAX_NAME} characters")
     return names

@@ -53,4 +53,5 @@ class OwnLabels:
         if not scopes:
             return []
         wanted = [stems_of(words_of(scope)) for scope in scopes]
-        return [name for name, own in zip(names, name_stems(names), strict=True) if name in self.on and own in wanted]
+        stems = name_stems(tuple(names))
+        return [name for name, own in zip(names, stems, strict=True) if name in self.on and own in wanted]

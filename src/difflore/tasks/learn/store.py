@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import asdict, dataclass
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -68,14 +69,23 @@ def write_labels(path: Path, own: OwnLabels) -> None:
         companions = (other for other, rival in zip(model.names, rivals, strict=True) if not rival and other != name)
         entries.append(_Entry(name, name in own.on, name in own.applied, floor, tuple(companions), weights))
     content = asdict(_File(FORMAT, INPUT_VERSION, own.source, tuple(entries)))
-    write_text(path, json.dumps(content, indent=2, ensure_ascii=False) + "\n")
+    try:
+        write_text(path, json.dumps(content, indent=2, ensure_ascii=False) + "\n")
+    except OSError as error:
+        raise DiffloreError(f"cannot write {path}: {error.strerror}") from error
 
 
 def read_labels(path: Path) -> OwnLabels:
+    """Return the labels as the file holds them now. Only new text is parsed."""
     try:
-        file = _parse(path)
+        return _labels_in(read_text(path, limit=MAX_BYTES), path)
     except DiffloreError as error:
         raise DiffloreError(f"{error}; run difflore learn again, or delete the file") from error
+
+
+@lru_cache(maxsize=1)
+def _labels_in(text: str, path: Path) -> OwnLabels:
+    file = _parse(text, path)
     names = [each.name for each in file.labels]
     columns = [{int(word[:6], 16): int(word[6:]) for word in each.weights.split()} for each in file.labels]
     hashes = np.array(sorted(set().union(*columns)), np.uint32)
@@ -88,11 +98,9 @@ def read_labels(path: Path) -> OwnLabels:
     return OwnLabels(file.source, labeller, on, on & {each.name for each in file.labels if each.apply})
 
 
-def _parse(path: Path) -> _File:
-    if path.stat().st_size > MAX_BYTES:
-        raise DiffloreError(f"{path} is over the limit of {MAX_BYTES >> 20} MiB")
+def _parse(text: str, path: Path) -> _File:
     try:
-        content = json.loads(read_text(path))
+        content = json.loads(text)
         versions = content["format"], content["input_version"]
     except (ValueError, RecursionError, KeyError, TypeError) as error:
         raise DiffloreError(f"{path} is not a file of learned labels") from error
