@@ -22,7 +22,8 @@ def needs_extra(extra: str) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
+        from difflore.extras import install_command
+
         raise DiffloreError(
-            f"{error.name} is not installed; this needs the '{extra}' extra: "
-            f'run pip install ".[{extra}]" in the difflore folder'
+            f"{error.name} is not installed; this needs the '{extra}' extra: {install_command(extra)}"
         ) from error
