@@ -8,6 +8,10 @@ CATEGORIES = ("fix-bugs", "new-features", "documentation", "non-functional")
 TYPES = ("fix", "feat", "docs", "perf", "refactor", "style", "test", "build", "ci", "chore")
 CATEGORY_OF = dict.fromkeys(TYPES, "non-functional") | dict(zip(TYPES, CATEGORIES[:3], strict=False))
 
+# Patterns for the words before an issue that close it on GitHub, and for those with the forms that GitLab adds.
+GITHUB_CLOSES = r"(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)"
+CLOSES = rf"(?:{GITHUB_CLOSES}|closing|fixing|resolving)"
+
 Scheme = Literal["conventional", "numpy", "bracket", "gitmoji"]
 
 _SPELLINGS = {

@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 from urllib.parse import quote
 
 from difflore.change import FileDiff, Status
+from difflore.conventions import GITHUB_CLOSES
 from difflore.diffs.patch import Diff
 from difflore.sources.forges.client import MAX_PAGES, Query
 from difflore.sources.forges.errors import ForgeError
@@ -139,7 +140,7 @@ class GitHub(EditableForge):
     def _issues(self, pull: Pull) -> Iterator[Issue]:
         """The REST API does not list them, so this reads the description for the documented keywords."""
         issue = rf"(?:(?:{re.escape(self.path)})?#|{re.escape(self.url)}/issues/)(\d{{1,9}})\b"
-        closing = rf"(?i)\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? +{issue}"
+        closing = rf"(?i)\b{GITHUB_CLOSES}:? +{issue}"
         for number in list(dict.fromkeys(map(int, re.findall(closing, _NO_PROSE.sub(" ", pull.body)))))[:MAX_ISSUES]:
             try:
                 item = self._client.get(f"{self._root}/issues/{number}")

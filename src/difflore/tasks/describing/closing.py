@@ -3,12 +3,12 @@
 import re
 from collections.abc import Collection, Iterable
 
+from difflore.conventions import CLOSES
 from difflore.markdown import code
 from difflore.tasks.describing.layout import visible
 
 _ISSUE = r"(?:(?:[\w.-]+/)+[\w.-]+)?#\d+\b|GH-\d+\b|<?https?://[^\s<>`]+?/issues/\d+\b>?"
-_KEYWORD = r"\b(?:clos(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|resolv(?:e[sd]?|ing))"
-_CLOSING = rf"{_KEYWORD}:?\s+(?:issues? )?(?P<issues>(?:{_ISSUE})(?:(?:,? and |, ?| )(?:{_ISSUE}))*)"
+_CLOSING = rf"\b{CLOSES}:?\s+(?:issues? )?(?P<issues>(?:{_ISSUE})(?:(?:,? and |, ?| )(?:{_ISSUE}))*)"
 _SAID = re.compile(_CLOSING, re.IGNORECASE)
 # Some forges also close on "implements". Authors seldom mean that, so it is only ever disarmed.
 _ARMED = re.compile(

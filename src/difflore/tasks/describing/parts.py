@@ -5,6 +5,7 @@ import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 
 from difflore.change import Change, FileDiff, split_message
+from difflore.conventions import GITHUB_CLOSES
 from difflore.diffs.account import Account
 from difflore.diffs.roles import Role, role_of
 from difflore.markdown import code, escape, one_line
@@ -33,7 +34,7 @@ _ROLES: dict[Role, str] = {
 _ONLY_FILES = re.compile(r"update \S+|\w+ (?:tests|docs|examples) in .+|change \d+ more files?")
 _SAYS_FIX = re.compile(r"Fix(?:e[sd])? ")
 # A paragraph that only closes issues, which the description does in a part of its own.
-_CLOSING = re.compile(r"(?:\A|\n\n)(?:(?:fix(?:e[sd])?|close[sd]?|resolve[sd]?):? #\d+\.?\n)+(?=\n|\Z)", re.IGNORECASE)
+_CLOSING = re.compile(rf"(?:\A|\n\n)(?:{GITHUB_CLOSES}:? #\d+\.?\n)+(?=\n|\Z)", re.IGNORECASE)
 _TRAILER = re.compile(r"^(?:[\w-]+-(?:by|id|on|to)|cc): .*$|^\(cherry picked from .*$", re.IGNORECASE | re.MULTILINE)
 _PIECE = re.compile(
     r"^```.*\n(?P<fenced>(?:.*\n)*?)```$|(?<=\n\n)(?P<indented>(?:(?: {4}|\t).*\n)+)"

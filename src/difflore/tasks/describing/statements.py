@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from difflore.change import split_message
-from difflore.conventions import parse_prefix
+from difflore.conventions import GITHUB_CLOSES, parse_prefix
 from difflore.models.title_input import Statement
 from difflore.prose import plain_lines
 from difflore.tasks.titles import clean_title, says_nothing
@@ -18,7 +18,7 @@ _BREAK = re.compile(r"\n[ \t]*(?:>.*)?(?=\n)")
 _LINKED = re.compile(r"(?:!\[[^\[\]]*|\[([^\[\]]*))\]\([^\s()]*\)")
 _REFERENCE = re.compile(
     r"[(\[]?(?:\b(?:and|also|this|which|to) )?"
-    r"(?:\b(?:fix(?:e[sd])?|close[sd]?|resolve[sd]?|see|refs?|for|in|from|of):? )?(?:\bissue )?"
+    rf"(?:\b(?:{GITHUB_CLOSES}|see|refs?|for|in|from|of):? )?(?:\bissue )?"
     r"(?:(?<![\w/.-])[\w.-]+/[\w.-]+|(?<!\w))#\d+\b[)\]]?[:,]?",
     re.IGNORECASE,
 )

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from difflore.conventions import CLOSES
 from difflore.tasks.search.store import Store
 
 # Why a change comes before those that only resemble the query, strongest first.
@@ -14,7 +15,7 @@ _REFERENCE = (
 )
 _ANY = re.compile(_REFERENCE, re.IGNORECASE)
 _CLOSING = re.compile(
-    rf"\b(?:clos(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|resolv(?:e[sd]?|ing))"
+    rf"\b{CLOSES}"
     rf"(?:(?:[:, ]|\band\b){{1,6}}(?:https?://\S{{1,200}}?)?(?:{_REFERENCE}))+",
     re.IGNORECASE,
 )
