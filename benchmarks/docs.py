@@ -1,6 +1,5 @@
-"""Time `difflore docs`, or replay history to measure its precision and recall.
+"""Replay history to measure the precision and recall of `difflore docs`.
 
-python benchmarks/docs.py time CLONE...
 python benchmarks/docs.py replay -o DIR CLONE...   # writes findings and later fixes, to be judged
 python benchmarks/docs.py score -o DIR             # joins them with the verdicts in docs-verdicts.tsv
 """
@@ -14,7 +13,6 @@ from dataclasses import asdict
 from pathlib import Path
 
 from docs_truth import Fix, later_fixes
-from timing import DIFFLORE, process, report, side_by_side
 
 import difflore
 from difflore.change import Change
@@ -24,18 +22,6 @@ from difflore.tasks.docs.check import check_changes
 from difflore.tasks.docs.project import Project, Reader
 
 VERDICTS = Path(__file__).with_name("docs-verdicts.tsv")
-
-
-def time_clone(clone: Path) -> None:
-    for target, base in (("HEAD", "HEAD~1"), ("HEAD~100..HEAD", "HEAD~100")):
-        jobs = {
-            "difflore docs --stale-only": process(
-                *DIFFLORE, "-C", clone, "docs", "--json", "--stale-only", target, codes=(0, 1)
-            ),
-            "difflore docs": process(*DIFFLORE, "-C", clone, "docs", "--json", target, codes=(0, 1)),
-            "git log -p": process("git", "-C", clone, "log", "-p", f"{base}..HEAD"),
-        }
-        report(f"{clone.name} {target}", side_by_side(jobs, runs=3))
 
 
 def stale_by_commit(repo: Repository, commits: list[str]) -> dict[str, list[difflore.Finding]]:
@@ -101,18 +87,16 @@ def score(folder: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("job", choices=("time", "replay", "score"))
+    parser.add_argument("job", choices=("replay", "score"))
     parser.add_argument("clones", nargs="*", type=Path, help="each at OWNER/NAME")
     parser.add_argument("--commits", type=int, default=2500, help="how many recent first-parent commits to replay")
     parser.add_argument("-o", dest="folder", type=Path, default=Path("docs-replay"))
     args = parser.parse_intermixed_args()
     if args.job == "score":
         score(args.folder)
-    for clone in args.clones:
-        if args.job == "time":
-            time_clone(clone)
-        elif args.job == "replay":
-            args.folder.mkdir(parents=True, exist_ok=True)
+    else:
+        args.folder.mkdir(parents=True, exist_ok=True)
+        for clone in args.clones:
             replay(clone.absolute(), args.commits, args.folder)
 
 

@@ -5,9 +5,8 @@ python benchmarks/explain.py CLONE... [--commits N] [--writer DIR]
 
 import argparse
 import random
-import time
 from functools import reduce
-from statistics import fmean, median
+from statistics import fmean
 
 import difflore
 from difflore.change import Change
@@ -23,12 +22,10 @@ SHORTEST_WORD = 4
 
 def deletion(changes: list[Change]) -> None:
     """Take out several pieces at once, which the explanation never tried, against others that it lists."""
-    rng, times = random.Random(0), []
+    rng = random.Random(0)
     results: dict[str, list[tuple[float, bool]]] = {"strongest": [], "random": []}
     for change in changes:
-        start = time.process_time()
         explanation = explain_label(change)
-        times.append(time.process_time() - start)
         if len(explanation.evidence) <= REMOVED:
             continue
         strongest = [each for each in explanation.evidence if each.weight > 0][:REMOVED]
@@ -37,7 +34,7 @@ def deletion(changes: list[Change]) -> None:
             (label,) = difflore.label(reduce(without, picked, change), ignore_prefix=True)
             drop = explanation.confidence - label.probabilities[explanation.category]
             results[name].append((drop, label.category != explanation.category))
-    print(f"labels: {median(times):.2f} s of CPU at the median, {max(times):.2f} s at most")
+    print("labels:")
     for name, rows in results.items():
         drop, flipped = map(fmean, zip(*rows, strict=True))
         print(

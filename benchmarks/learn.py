@@ -1,9 +1,9 @@
-"""How often learned labels give a commit's hidden scope, and how long learning takes.
+"""How often learned labels give a commit's hidden scope.
 
-Usage: python benchmarks/learn.py CLONE... [--examples N] [--time]
+Usage: python benchmarks/learn.py CLONE... [--examples N]
 
 Of the commits that have one of the eight commonest scopes, the newest fifth is the test and the N before it are the
-examples. An answer is right only if it is that scope alone. With --time, learn from 2,000 commits of each clone.
+examples. An answer is right only if it is that scope alone.
 """
 
 import argparse
@@ -17,8 +17,6 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from statistics import mean
-
-from timing import DIFFLORE, process, seconds
 
 import difflore
 from difflore.change import Change
@@ -85,28 +83,11 @@ def score(clone: str, size: int) -> list[float]:
     return [len(examples), len(tests), *shares, mean(not labels for labels in learned)]
 
 
-def time_learning(clone: str) -> None:
-    """Any 2,000 commits serve, so a commit's label is the name of the first folder that it changed."""
-    repo = Repository(clone)
-    changes = read_commits(repo, [each.id for each in repo.log("--no-merges", "--max-count=2000", "HEAD")])
-    examples = [(each.id, Path(each.files[0].path if each.files else "").parent.name or "top") for each in changes]
-    with scratch_clone(clone, examples) as (folder, file):
-        peaks: list[float] = []
-        taken = seconds(lambda: peaks.append(process(*DIFFLORE, "-C", folder, "learn", file)()))
-        size = (folder / ".difflore" / "labels.json").stat().st_size
-    print(f"{Path(clone).name}: {len(examples):,} examples in {taken:.1f} s and {peaks[0]:.0f} MiB; {size >> 10} KiB")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("clones", nargs="+")
     parser.add_argument("--examples", type=int, default=200)
-    parser.add_argument("--time", action="store_true")
     args = parser.parse_args()
-    if args.time:
-        for clone in args.clones:
-            time_learning(clone)
-        return
     print(f"{'':<24}examples  tested  learned  paths  commonest  no answer")
     rows = []
     for clone in args.clones:

@@ -15,7 +15,6 @@ from functools import partial
 from pathlib import Path
 
 from pyspark import SparkContext
-from timing import report, seconds
 
 from difflore.training.mine import list_ghtorrent, mine
 
@@ -26,15 +25,17 @@ Costs = dict[str, float]
 
 
 def clocks() -> Costs:
-    """CPU seconds so far. Under a local master the JVM holds the executors too, but not their Python workers."""
+    """Seconds so far. Under a local master the JVM holds the executors too, but not their Python workers."""
     ended, jvm = resource.getrusage(resource.RUSAGE_CHILDREN), SparkContext._jvm
     java = jvm.ProcessHandle.current().info().totalCpuDuration().get().toMillis() / 1000 if jvm else 0
-    return {"driver CPU": time.process_time(), "child CPU": ended.ru_utime + ended.ru_stime, "JVM CPU": java}
+    ours = {"wall": time.perf_counter(), "driver CPU": time.process_time()}
+    return ours | {"child CPU": ended.ru_utime + ended.ru_stime, "JVM CPU": java}
 
 
 def measure(job: Callable[[], object]) -> Costs:
-    before, wall = clocks(), seconds(job)
-    return {"wall": wall} | {name: now - before[name] for name, now in clocks().items()}
+    before = clocks()
+    job()
+    return {name: now - before[name] for name, now in clocks().items()}
 
 
 def size_of(folder: Path, pattern: str) -> int:
@@ -59,7 +60,11 @@ def time_clones(clones: list[str], limit: int, master: str, scratch: Path) -> di
         costs[name] = measure(partial(run, folder, spark))
         costs[name] |= {"items": reports[-1].commits, "bytes": size_of(folder, "*")}
     assert reports[0] == reports[1]
-    report(f"{reports[0].commits:,} commits", {name: each["wall"] for name, each in costs.items()}, reports[0].commits)
+    count = reports[0].commits
+    print(f"{count:,} commits")
+    for name, each in costs.items():
+        wall = each["wall"]
+        print(f"  {name}  {wall:8.3f} s  {wall / costs['local']['wall']:7.2f}x  {count / wall:9,.1f} changes/s")
     return costs
 
 

@@ -16,9 +16,8 @@ def cases(inputs: Inputs) -> Iterator[Case]:
     def jobs(size: int) -> list[Job]:
         folder = inputs.folder()
         command = cli(repo, "mine", repo, "--limit", size, "-o", folder)
-        call = (
-            f"difflore.mine({str(repo)!r}, limit={{}}, output=mkdtemp(dir={str(inputs.folder())!r})).raise_failures()"
-        )
+        fresh = f"mkdtemp(dir={str(inputs.folder())!r})"
+        call = f"difflore.mine({str(repo)!r}, limit={{}}, output={fresh}).raise_failures()"
         setup = f"import difflore; from tempfile import mkdtemp; {call.format(1)}"
         needs = ("loky", "pyarrow")
         return [
