@@ -30,6 +30,7 @@ class Target:
 class Samples:
     size: int
     seconds: list[float] = field(default_factory=list)
+    cpu_seconds: list[float] = field(default_factory=list)  # of each process and its children, set-up included
     peak_mb: float = 0
 
     @property

@@ -50,7 +50,8 @@ class Launch:
                 errors.seek(0)
                 cause = errors.read().strip().rpartition("\n")[2]
                 raise JobError(f"{shlex.join(words)} ended with {process.returncode}: {cause}")
-            self.seconds, peak = map(float, report.read().split())
+            self.seconds, cpu, peak = map(float, report.read().split())
+            samples.cpu_seconds.append(cpu)
             samples.peak_mb = max(samples.peak_mb, peak / 1e6)
 
 
