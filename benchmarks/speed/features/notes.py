@@ -12,7 +12,7 @@ from ..processes import DIFFLORE, Command, cli, git, library
 def peers(repo: Path, base: str | None) -> list[Job]:
     commands = [
         ("git-cliff", ["git-cliff", "--offline"], [f"{base}..HEAD"]),
-        ("commitizen", ["cz", "changelog", "--dry-run"], ["--start-rev", base]),
+        ("commitizen", ["cz", "changelog", "--dry-run"], ["--start-rev", f"{base}"]),
         ("git-changelog", ["git-changelog", "-c", "conventional"], ["--filter-commits", f"{base}..HEAD"]),
     ]
     return [
