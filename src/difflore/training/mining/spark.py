@@ -68,6 +68,7 @@ class Cluster:
             try:
                 yield from in_order(lambda item: threads.submit(_run_job, self.context, function, item), items, ahead)
             finally:
+                threads.shutdown(wait=False, cancel_futures=True)
                 self.context.cancelAllJobs()
 
 

@@ -45,6 +45,9 @@ class Processes:
             except BrokenExecutor as error:
                 problem = "a worker process was killed, perhaps for memory; run again with fewer jobs"
                 raise DiffloreError(problem) from error
+            except BaseException:  # such as Ctrl-C, which must not wait for the work under way
+                pool.shutdown(kill_workers=True)
+                raise
 
 
 def in_order(
@@ -58,16 +61,12 @@ def in_order(
             raise error
         return pending.popleft()
 
-    try:
-        for item in items:
-            pending.append((item, submit(item)))
-            while len(pending) > ahead():
-                yield oldest()
-        while pending:
+    for item in items:
+        pending.append((item, submit(item)))
+        while len(pending) > ahead():
             yield oldest()
-    finally:
-        for _, future in pending:
-            future.cancel()
+    while pending:
+        yield oldest()
 
 
 @contextmanager
