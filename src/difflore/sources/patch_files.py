@@ -9,18 +9,21 @@ from difflore.diffs.patch import parse_diff
 from difflore.errors import DiffloreError
 from difflore.files import StrPath, display_name, read_text
 from difflore.prose import without_colour
+from difflore.sources.git import MAX_MESSAGE_LENGTH
 from difflore.sources.merges import read_message
 
 _MAX_MAIL_HEADER = 2_000
+_MAX_MAIL_HEAD = 2**18
+_MAX_LOG_HEADERS = 100
 _MAIL = re.compile(r"^From (\S+) \w{3} \w{3} .*\n(?=[\w-]+: )", re.MULTILINE)
 _MAIL_HEADERS = re.compile(r"(?=[\w-]+: )(?:.+\n){0,60}?Subject: ")
 _BLANK_LINE = re.compile(r"\n *\n")
 _LOG = re.compile(r"^commit ([0-9a-f]{7,64})(?: \(.*\))?\n(?=[A-Za-z]+: )", re.MULTILINE)
 _ONE_LINE_LOG = re.compile(r"^([0-9a-f]{7,64}) (?:\((?:HEAD|tag: )[^()\n]*\) )?", re.MULTILINE)
 _ONLY_IN = re.compile(r"^Only in .*: ", re.MULTILINE)
-_LOG_MESSAGE = re.compile(r"((?:.+\n)*)\n?((?:    .*\n|\n)*)")
+_AFTER_LOG_MESSAGE = re.compile(r"^(?!    |\n)", re.MULTILINE)
 _COLOURED = re.compile(r"^\x1b\[[0-9;]*m(?:diff |@@ |--- |commit )", re.MULTILINE)
-_DIFFSTAT = re.compile(r"^--- *\n(?=(?: .*\n)+? \d+ files? changed)", re.MULTILINE)
+_DIFFSTAT = re.compile(r"^--- *\n(?=(?: .*\n){1,200000}? \d+ files? changed)", re.MULTILINE)
 _END_OF_MESSAGE = re.compile(r"^(?:--- *\n|(?=diff -|Index: )|-- \n)", re.MULTILINE)
 _SUBJECT_TAGS = re.compile(r"^(?:\[[^\]]*\b(?:PATCH|RFC)[^\]]*\] *)+")
 
@@ -68,30 +71,39 @@ def _split(separator: re.Pattern[str], text: str) -> Iterator[tuple[str, str]]:
 
 
 def _from_mail(id_: str, mail: str) -> tuple[Change, str]:
-    from email import headerregistry, message_from_bytes, message_from_string, policy
-
     head, content = [*_BLANK_LINE.split(mail, maxsplit=1), ""][:2]
-    # Every header is read as plain text, since git allows authors that are no valid address.
-    as_text = headerregistry.HeaderRegistry(use_default_map=False)
-    plain = policy.default.clone(header_factory=lambda name, value: as_text(name, value[:_MAX_MAIL_HEADER]))
-    headers = message_from_string(without_colour(head), policy=plain)
-    if str(headers["Content-Transfer-Encoding"]).lower() in ("base64", "quoted-printable"):
-        payload = message_from_bytes(mail.encode()).get_payload(decode=True)
+    try:
+        author, subject, encoding = _mail_headers(head, "From", "Subject", "Content-Transfer-Encoding")
+    except UnicodeError as error:
+        raise DiffloreError(f"cannot read {id_}: a mail header is not valid in its encoding") from error
+    if encoding.lower() in ("base64", "quoted-printable"):
+        from email.parser import BytesHeaderParser
+
+        payload = BytesHeaderParser().parsebytes(mail.encode()).get_payload(decode=True)
         content = plain_patch(payload.decode(errors="replace")) if isinstance(payload, bytes) else content
     # A message may quote a diff, so the diffstat, where there is one, marks the true end.
     end = _DIFFSTAT.search(content) or _END_OF_MESSAGE.search(content)
     body, patch = (content[: end.start()], content[end.end() :]) if end else (content, "")
-    subject = _SUBJECT_TAGS.sub("", str(headers["Subject"] or ""))
-    change = read_message(f"{subject}\n\n{body}", is_merge=False)
-    return replace(change, id=id_, author=str(headers["From"] or "")), patch
+    change = read_message(f"{_SUBJECT_TAGS.sub('', subject)}\n\n{body[:MAX_MESSAGE_LENGTH]}", is_merge=False)
+    return replace(change, id=id_, author=author), patch
+
+
+def _mail_headers(head: str, *names: str) -> list[str]:
+    from email import headerregistry, parser, policy
+
+    # Every header is read as plain text, since git allows authors that are no valid address.
+    as_text = headerregistry.HeaderRegistry(use_default_map=False)
+    plain = policy.default.clone(header_factory=lambda name, value: as_text(name, value[:_MAX_MAIL_HEADER]))
+    headers = parser.HeaderParser(policy=plain).parsestr(without_colour(head[:_MAX_MAIL_HEAD]))
+    return [str(headers[name] or "") for name in names]
 
 
 def _from_log(id_: str, entry: str) -> tuple[Change, str]:
-    match = _LOG_MESSAGE.match(entry)
-    assert match  # both groups may be empty
-    headers = dict(line.partition(":")[::2] for line in match[1].splitlines())
-    change = read_message("\n".join(line[4:] for line in match[2].split("\n")), is_merge="Merge" in headers)
-    patch = entry[match.end() :]
+    head, _, rest = entry.partition("\n\n")
+    end = match.start() if (match := _AFTER_LOG_MESSAGE.search(rest)) else len(rest)
+    headers = dict(line.partition(":")[::2] for line in head.split("\n", _MAX_LOG_HEADERS))
+    message = "\n".join(line[4:] for line in rest[: min(end, MAX_MESSAGE_LENGTH)].split("\n"))
+    change, patch = read_message(message, is_merge="Merge" in headers), rest[end:]
     hidden = "Merge" in headers and change.kind != "sync" and "diff --" not in patch
     gaps = ("git printed no diff for this merge; name the merge commit itself",) if hidden else ()
     return replace(change, id=id_, author=headers.get("Author", "").strip(), incomplete=gaps), patch
