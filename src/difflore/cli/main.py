@@ -4,6 +4,7 @@ A command's module has `add_arguments(parser)` and `run(args)`, which may return
 """
 
 import argparse
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -94,7 +95,10 @@ def _run(argv: list[str]) -> int:
 
 def main(argv: Sequence[str] | None = None) -> int:
     with standard_streams():
-        return _status_of(sys.argv[1:] if argv is None else list(argv))
+        status = _status_of(sys.argv[1:] if argv is None else list(argv))
+    if argv is None:  # the process ends here, and collecting its garbage would take a tenth of a short run
+        gc.freeze()
+    return status
 
 
 def _status_of(argv: list[str]) -> int:
