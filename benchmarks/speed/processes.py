@@ -17,6 +17,7 @@ from .cases import Job, JobError, Samples, Target, Turn
 DIFFLORE = Path(sysconfig.get_path("scripts"), "difflore")
 PROGRAMS = Path(__file__).with_name("programs")
 PYTHON = (sys.executable, "-P")  # import nothing from the clone, or from beside the program
+LOAD_CLASSIFIER = "label(difflore.Change(title='Handle it differently'))"  # vague, so that both its models load
 
 
 @dataclass

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..cases import Case, Job
 from ..inputs import Inputs, output
-from ..processes import DIFFLORE, Command, cli, git, library
+from ..processes import DIFFLORE, LOAD_CLASSIFIER, Command, cli, git, library
 
 
 def peers(repo: Path, base: str | None) -> list[Job]:
@@ -30,7 +30,7 @@ def jobs(repo: Path, base: str | None) -> list[Job]:
         git(repo, "log", span),
         cli(repo, "notes", span, shown="--no-cache"),
         replace(cli(repo, "notes", span), name="CLI, cached"),
-        library(repo, notes, warm="label(ignore_prefix=True)", name="library, no cache"),
+        library(repo, notes, warm=LOAD_CLASSIFIER, name="library, no cache"),
     ]
 
 
