@@ -45,6 +45,11 @@ def decode(data: bytes, errors: str = "strict") -> str:
     return data.decode(json.detect_encoding(data), errors)
 
 
+def as_typed(argument: str) -> str:
+    """Decode the UTF-8 that Python leaves undecoded in arguments and paths under an ASCII locale."""
+    return argument.encode(errors="surrogateescape").decode(errors="replace")
+
+
 def display_name(path: StrPath) -> str:
     return "stdin" if os.fspath(path) == "-" else os.fspath(path)
 
