@@ -1,8 +1,12 @@
+import re
+
 import pytest
 from edited import account
 
 from difflore.tasks.writing.body import draft_body
 from difflore.tasks.writing.checker import Checker, stems
+from difflore.tasks.writing.hints import hint_subject
+from difflore.tasks.writing.packages import with_whole_names
 from difflore.tasks.writing.plain import plain_subjects
 
 GENERAL = stems(
@@ -72,6 +76,79 @@ def test_the_checker_keeps_true_claims_and_drops_false_ones(change, true, false)
 )
 def test_plain_sentences(edits, expected):
     assert next(plain_subjects(account(*edits))) == expected
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "true", "false"),
+    [
+        ("requirements.txt", "flask==2.0.1", "flask>=2.0.1", "unpin flask", "pin flask"),
+        ("requirements.txt", "flask", "flask==2.0.1", "pin flask", "unpin flask"),
+        ("requirements.txt", "flask>=2.0", "flask==2.0", "pin flask", "loosen flask"),
+        ("requirements.txt", "flask==2.0", "flask>=2.0", "require flask 2.0 or newer", "tighten flask"),
+        ("requirements.txt", "flask", "flask<3.0", "require flask below 3.0", "require flask 3.0 or newer"),
+        ("a.py", "if size > 9:", "if size > 5:", "lower size", "relax size check"),
+        ("a.js", "x = 1", "// Loosens the size check.\nx = 2", "loosen size check", "tighten size check"),
+        ("a.py", "limit = 5", "limit = 9", "raise limit", "lower limit"),
+        ("a.py", "limit = 0.9", "limit = 0.5", "lower limit", "raise limit"),
+        ("a.yml", "debug: true", "debug: false", "disable debug", "enable debug"),
+        ("a.yml", "debug: false", "debug: true", "turn on debug", "turn off debug"),
+        ("a.yml", "skip_lint: true", "skip_lint: false", "enable lint", "disable lint"),
+        ("A.java", "public int size;", "private int size;", "make size private", "make size public"),
+        ("a.md", "Set the path, and then the size.", "Set the path.", "shorten a.md", "expand a.md"),
+    ],
+)
+def test_a_word_with_an_opposite_goes_the_way_of_the_edit(path, old, new, true, false):
+    checker = Checker(account((path, f"{old}\n", f"{new}\n")), stems(re.sub(r"\d", "", f"{true} {false}")))
+    assert checker.objection(true) is None
+    assert "do not go the way" in checker.objection(false)
+
+
+@pytest.mark.parametrize(
+    ("path", "line", "name"),
+    [
+        ("package.json", '  "@eslint/js": "^{}",', "@eslint/js"),
+        ("composer.json", '  "symfony/console": "^{}",', "symfony/console"),
+        ("requirements.txt", "zope.interface=={}", "zope.interface"),
+        ("go.mod", "\tgolang.org/x/sys {}", "golang.org/x/sys"),
+        ("a.csproj", '  <PackageReference Include="Polly.Core" Version="{}" />', "Polly.Core"),
+        (".github/workflows/ci.yml", "  - uses: actions/checkout@{}", "actions/checkout"),
+        ("Package.swift", '  .package(url: "https://example.com/team/swift-log.git", from: "{}"),', "swift-log"),
+        ("build.gradle", '  api "org.example:parser:{}"', "parser"),
+        ("Cargo.toml", 'serde = {{ version = "{}" }}', "serde"),
+    ],
+)
+def test_a_package_has_its_whole_name(path, line, name):
+    change = account((path, line.format("8.2.0") + "\n", line.format("9.1.0") + "\n"))
+    assert next(plain_subjects(change)) == f"bump {name} to 9.1.0"
+
+
+def test_a_part_of_a_name_is_mended_only_where_it_means_the_package():
+    packages = '"@babel/core": "7.1.0"\n"@babel/cli": "7.1.0"\n"@playwright/test": "1.2.0"\n"@types/rack": "3.0.0"\n'
+    manifest = ("package.json", "{\n", "{\n" + packages + '"rack": "3.0.0"\n')
+    edits = account(manifest).edits
+    assert with_whole_names("add playwright dependency", edits) == "add @playwright/test dependency"
+    assert with_whole_names("bump babel cli to 7.1.0", edits) == "bump @babel/cli to 7.1.0"
+    edits = account(manifest, *CHANGES["new function"]).edits
+    for subject in ("bump babel to 7.1.0", "bump rack to 3.0.0", "add test to web.py"):
+        assert with_whole_names(subject, edits) == subject
+
+
+@pytest.mark.parametrize(
+    ("hint", "subject"),
+    [
+        ("Round discounts down to whole cents so that totals match the invoice", "round discounts down to whole cents"),
+        ("Add seasonal discounts. They must not stack with any of the coupons", "add seasonal discounts"),
+        ("Add discounts to the cart and remove the old code for the coupons", "add discounts to the cart"),
+        ("Fix a crash at checkout when the user has more than one address", "fix a crash at checkout"),
+        ("Retry failed payments (with a growing pause between the attempts)", "retry failed payments"),
+        ("Skip the price cache when the user has more than one saved address", ""),
+        ("Add support for coupons, gift cards and store credit in the cart total", ""),
+        ("Make sure that a discount, which is optional, is never applied twice", ""),
+        ("Allow customers with a long history to download all of their invoices", ""),
+    ],
+)
+def test_a_long_hint_ends_with_a_clause_or_gives_no_subject(hint, subject):
+    assert hint_subject(hint, 50) == subject
 
 
 def test_only_a_larger_change_gets_a_body():

@@ -64,6 +64,17 @@ def test_a_hint_gives_its_words_type_and_scope(staged):
     assert "seasonal pricing" in message.subject
 
 
+def test_a_hint_too_long_for_the_subject_is_whole_in_the_body(staged):
+    hint = "Round discounts down to whole cents so that totals always match what the provider charged."
+    message = draft(staged, hint=f"fix: {hint}")
+    assert (message.subject, message.body.replace("\n", " ")) == ("fix: round discounts down to whole cents", hint)
+    hint = "Allow customers with a long history of purchases to get a better price for every single item"
+    for target in (difflore.STAGED, staged.git("commit-tree", "-p", "HEAD", "-m", "Nothing", "HEAD^{tree}")):
+        message = draft(staged, target, hint=hint)
+        assert "customers" not in message.subject
+        assert (message.body.replace("\n", " "), broken_rules(message.text)) == (hint, [])
+
+
 def test_settings_and_options(staged):
     (staged.path / "difflore.toml").write_text('[message]\nstyle = "numpy"\nmax-length = 30\n')
     message = draft(staged, n=4)

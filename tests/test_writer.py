@@ -24,6 +24,7 @@ FETCH = "def fetch_page(url):\n    return get(url)\n"
     ("edit", "start", "names"),
     [
         (("requirements.txt", "flask==2.0.1\n", "flask==3.0.0\n"), "bump", ["flask", "3.0.0"]),
+        (("package.json", '"@eslint/js": "^8.2.0"\n', '"@eslint/js": "^9.1.0"\n'), "bump", ["@eslint/js", "9.1.0"]),
         (("web.py", FETCH, FETCH.replace("fetch_page", "load_page")), "rename", ["fetch_page to load_page"]),
         (("web.py", FETCH, FETCH.replace("url", "url, timeout", 1)), "add", ["timeout", "fetch_page"]),
         (("web.py", FETCH, f"{FETCH}\ndef parse_page(text):\n    return text\n"), "add", ["parse_page"]),

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from pathlib import Path
 
 import numpy as np
 
@@ -98,7 +99,11 @@ class Writer:
         return [str(self._tokenizer.id_to_token(id_)) for id_ in self._tokenizer.encode(source.text).ids]
 
 
-@lru_cache(maxsize=2)
-def load_writer(path: str | None = None) -> Writer:
+def load_writer(path: StrPath | None = None) -> Writer:
     """The writer in a bundle's folder, or the shipped one, loaded once."""
+    return _loaded(None if path is None else Path(path).absolute())
+
+
+@lru_cache(maxsize=2)
+def _loaded(path: Path | None) -> Writer:
     return Writer(path)

@@ -1,6 +1,5 @@
 """Commit messages, drafted from a diff and written in the repository's own style."""
 
-import re
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
@@ -11,20 +10,20 @@ from difflore.config import MESSAGE_STYLES, MessageSettings, load_config
 from difflore.conventions import parse_prefix, strip_prefix
 from difflore.diffs.account import Account, account_of
 from difflore.errors import UsageError
-from difflore.files import StrPath
+from difflore.files import StrPath, as_typed
 from difflore.models.llm import LLMChoice
 from difflore.sources.git import Repository
 from difflore.sources.git_diffs import changed_paths
 from difflore.sources.targets import STAGED, Target, read_targets
 from difflore.tasks.label import label_changes
-from difflore.tasks.styling.habits import Habits
+from difflore.tasks.styling.habits import COMMIT_ID, Habits
 from difflore.tasks.styling.style import Style, printable
+from difflore.tasks.writing.hints import hint_subject, plain_hint
 from difflore.tasks.writing.llm_writer import Draft, LLMWriter
 
 MAX_CANDIDATES = 10
 MAX_HINT = 1000
 
-_COMMIT_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 _ONLY_IGNORED = "update ignored files"
 
 
@@ -90,8 +89,7 @@ class Drafter:
         self._settings = _overruled(load_config(self._repo.path).message, overrides)
         self._habits = Habits(self._repo, self._settings)
         self._n, self._model, self._llm_writer = n, model, LLMWriter(llm)
-        # Under the C locale, Python leaves the UTF-8 of arguments undecoded.
-        hint = printable(hint.encode(errors="surrogateescape").decode(errors="replace"))
+        hint = printable(as_typed(hint))
         self._declared, self._hint = parse_prefix(hint), strip_prefix(hint)
 
     def messages(self, targets: Iterable[Target]) -> Iterator[Message]:
@@ -101,24 +99,29 @@ class Drafter:
                 yield self._draft(change, pool) if change.files else self._without_diff(change)
 
     def _draft(self, change: Change, pool: ThreadPoolExecutor) -> Message:
-        # Git reads the history while the engine is imported; then the classifier loads while the writer does.
+        # Git and the engine need no interpreter, so their work goes beside work that does: the history beside
+        # imports, loading the writer beside the account, and loading the classifier beside the writer's search.
         learning = pool.submit(self._style, change)
-        from difflore.models.classifier import load_classifier
+        from difflore.models.writer import load_writer
 
-        loading = None if self._declared else pool.submit(load_classifier)
+        loading = None if self._llm_writer.llm else pool.submit(load_writer, self._model)
         account, style = account_of(change.files), learning.result()
-        asked, trouble = self._llm_writer.draft(account, style, n=self._n, hint=self._hint)
-        draft = asked or self._write(account, style.room("fix"))
         if loading:
             loading.result()
+        if not self._declared:
+            pool.submit(_load_classifier)  # if it fails, so does the labelling that waits for it
+        asked, trouble = self._llm_writer.draft(account, style, n=self._n, hint=self._hint)
+        draft = asked or self._write(account, style.room("fix"))
         type_ = self._type(change, draft.subjects[0])
-        if not asked and len(draft.subjects[0]) > style.room(type_):  # a longer type than `fix` took the room
+        # Another type's prefix may leave too little room for the draft, or enough for more of the hint.
+        if not asked and (len(draft.subjects[0]) > style.room(type_) or len(self._hint) > style.room("fix")):
             draft = self._write(account, style.room(type_))
-        result = _dressed(change, draft if self._settings.body else replace(draft, bullets=[]), style, type_)
+        result = self._dressed(change, draft, style, type_)
         return replace(result, writer="llm" if asked else "built-in", incomplete=change.incomplete + trouble)
 
     def _write(self, account: Account, room: int) -> Draft:
-        from difflore.tasks.writing.subjects import draft_body, draft_subjects
+        from difflore.tasks.writing.body import draft_body
+        from difflore.tasks.writing.subjects import draft_subjects
 
         subjects = draft_subjects(account, n=self._n, hint=self._hint, max_length=room, model=self._model)
         return Draft(subjects, draft_body(account))
@@ -131,31 +134,36 @@ class Drafter:
 
     def _style(self, change: Change) -> Style:
         staged = change.id == "staged"
-        style = self._habits.style_for(change, self._before(change), change.branch if staged else "")
+        before = self._habits.before(change, lambda: self._repo.find("HEAD"))
+        style = self._habits.style_for(change, before, change.branch if staged else "")
         if declared := self._declared:
             scope = declared.scope.strip() or style.scope
             return replace(style, scope=scope, breaking=declared.breaking)
         return style
 
-    def _before(self, change: Change) -> str | None:
-        """The newest commit that may lend its style: the base of a branch, a commit's first parent, or else HEAD."""
-        base, is_branch, _ = change.id.partition("...")
-        if _COMMIT_ID.fullmatch(base) and (commit := self._repo.find(base)):
-            return commit if is_branch else self._repo.find(f"{commit}^")
-        return self._repo.find("HEAD")
-
     def _without_diff(self, change: Change) -> Message:
-        subject = "" if change.incomplete else self._hint or self._account_for_no_diff(change)
+        style, type_ = self._style(change), self._declared.type if self._declared else "chore"
+        own = hint_subject(plain_hint(self._hint), style.room(type_))
+        subject = "" if change.incomplete else own or self._account_for_no_diff(change)
         if not subject:
             return Message(change.id, "", "", "chore", [], incomplete=change.incomplete or ("it has no diff",))
-        type_ = self._declared.type if self._declared else "chore"
-        return _dressed(change, Draft([subject], []), self._style(change), type_)
+        return self._dressed(change, Draft([subject], []), style, type_)
+
+    def _dressed(self, change: Change, draft: Draft, style: Style, type_: str) -> Message:
+        """Write a draft in the style. Later candidates that would have to be cut are left out."""
+        first, *others = draft.subjects
+        room = style.room(type_)
+        plain = [first, *(text for text in others if len(text) <= room)]
+        subjects = list(dict.fromkeys(style.subject(text, type_) for text in plain))
+        overflow = self._hint if len(plain_hint(self._hint)) > room else ""
+        body = style.body(draft.bullets, type_, overflow) if self._settings.body else style.body([], type_)
+        return Message(change.id, subjects[0], body, type_, subjects)
 
     def _account_for_no_diff(self, change: Change) -> str:
         """Say what a merge that only carries other changes does, or an empty commit, or one of ignored files."""
         if change.id == "staged":
             return _ONLY_IGNORED
-        if not (_COMMIT_ID.fullmatch(change.id) and self._repo.find(change.id)):
+        if not (COMMIT_ID.fullmatch(change.id) and self._repo.find(change.id)):
             return ""
         (commit,) = self._repo.commits([change.id])
         if change.kind != "sync" and changed_paths(self._repo, [commit.id])[commit.id]:
@@ -178,9 +186,7 @@ def _overruled(settings: MessageSettings, overrides: dict[str, Any]) -> MessageS
         raise UsageError(str(error)) from error
 
 
-def _dressed(change: Change, draft: Draft, style: Style, type_: str) -> Message:
-    """Write a draft in the style. Later candidates that would have to be cut are left out."""
-    first, *others = draft.subjects
-    plain = [first, *(text for text in others if len(text) <= style.room(type_))]
-    subjects = list(dict.fromkeys(style.subject(text, type_) for text in plain))
-    return Message(change.id, subjects[0], style.body(draft.bullets, type_), type_, subjects)
+def _load_classifier() -> None:
+    from difflore.models.classifier import load_classifier
+
+    load_classifier().members.load_encoder()

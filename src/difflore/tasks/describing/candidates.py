@@ -112,13 +112,14 @@ def _shortenings(whole: Candidate) -> Iterator[Candidate]:
     forms += [
         replace(whole, text=text[: clause.start()], cut=clause[0].strip() or text[clause.end() :].partition(" ")[0])
         for clause in _CLAUSE.finditer(text)
-        if _stands_alone(text[: clause.start()], text[clause.start() :])
+        if stands_alone(text[: clause.start()], text[clause.start() :])
     ]
     for form in forms:
         yield form if whole.statement.source == "subject" else replace(form, text=_ARTICLE.sub(r"\1", form.text))
 
 
-def _stands_alone(kept: str, dropped: str) -> bool:
+def stands_alone(kept: str, dropped: str) -> bool:
+    """Whether the start of a sentence is whole, and claims no more than the sentence did."""
     words = SCOPE.sub("", kept).lower().split()
     if len(words) < 3 or _DANGLING.search(kept) or kept.count("`") % 2 or kept.count('"') % 2:
         return False

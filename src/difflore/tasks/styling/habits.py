@@ -20,6 +20,7 @@ from difflore.tasks.styling.tickets import split_ticket, ticket_for
 
 COMMITS_READ = 300
 COMMITS_WEIGHED = 60
+COMMIT_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 
 _DECAY = 0.96
 _MIN_TYPED = 0.4
@@ -59,6 +60,13 @@ class Habits:
     def __init__(self, repo: Repository, settings: MessageSettings) -> None:
         self._repo, self._settings = repo, settings
         self._paths: dict[str, list[str]] = {}
+
+    def before(self, change: Change, otherwise: Callable[[], str | None]) -> str | None:
+        """The newest commit that may lend its style: the base of a branch, or a commit's first parent."""
+        base, is_branch, _ = change.id.partition("...")
+        if COMMIT_ID.fullmatch(base) and (commit := self._repo.find(base)):
+            return commit if is_branch else self._repo.find(f"{commit}^")
+        return otherwise()
 
     def style_for(self, change: Change, before: str | None, branch: str = "") -> Style:
         """Learn from the commit `before` and its ancestors. The settings and a commitlint config overrule them."""

@@ -65,11 +65,13 @@ class Style:
         """How many characters a plain subject may have."""
         return self._roomy(type_)._room(type_)
 
-    def body(self, bullets: Iterable[str], type_: str) -> str:
-        """Return wrapped bullets, then the ticket if it goes in a trailer."""
+    def body(self, bullets: Iterable[str], type_: str, lead: str = "") -> str:
+        """Return a wrapped paragraph and bullets, then the ticket if it goes in a trailer."""
+        paragraph = textwrap.fill(_capitalised(lead), BODY_WIDTH, break_on_hyphens=False)
         listing = "\n".join(_bullet(_capitalised(text) if self.capital else text) for text in bullets if text.strip())
         ticket = self._roomy(type_).ticket
-        return "\n\n".join(filter(None, (listing, ticket.text if ticket and ticket.place == "trailer" else "")))
+        trailer = ticket.text if ticket and ticket.place == "trailer" else ""
+        return "\n\n".join(filter(None, (paragraph, listing, trailer)))
 
     def _roomy(self, type_: str) -> "Style":
         """Give up the scope, then the ticket's place in the subject, before the subject itself is squeezed out."""

@@ -13,6 +13,7 @@ from difflore.diffs.phrases import VERSION
 from difflore.diffs.roles import role_of
 from difflore.diffs.symbols import split_words, stem
 from difflore.models.writer_input import names_in
+from difflore.tasks.writing.directions import goes_the_wrong_way
 from difflore.tasks.writing.plain import is_upgrade
 
 
@@ -41,7 +42,6 @@ _SWAPS = re.compile(
 _PREFERS = re.compile(rf"(\w+) (?P<new>.+?) instead of (?P<old>.+?)(?: (?:{_LINKS}) .*)?")
 _BUMPS = re.compile(rf"(bump|update|upgrade|downgrade|pin) (.*?) ?to ({VERSION.pattern})(?: .*)?")
 _PARAMETER = re.compile(r"(?:add|remove) .+ (?:parameters?|arguments?) (?:to|from) (\w+)")
-_WHOLE = re.compile(r"-?[0-9]{1,18}")
 _PLACE = re.compile(r".* in (\S+)")
 _NEXT_CLAUSE = re.compile(r",? and (?=(?:add|remove|drop|rename|use|bump|update|move|fix|replace) )")
 
@@ -59,7 +59,7 @@ class Checker:
             return problem
         if set(stems(subject)[1:]) - GLUE <= self._said and stems(subject)[0] in self._said | {"add", "fix"}:
             return None  # the author's own words
-        checks = (self._additions, self._removals, self._swaps, self._versions, self._verb, self._place)
+        checks = (self._additions, self._removals, self._swaps, self._versions, self._verb, self._way, self._place)
         return next(filter(None, (check(clause) for clause in _NEXT_CLAUSE.split(subject) for check in checks)), None)
 
     def _garbled(self, subject: str) -> str | None:
@@ -173,15 +173,12 @@ class Checker:
         moved = "move" in kinds or any(file.status == "renamed" for file in files)
         documented = not roles.isdisjoint(("docs", "example", "changelog")) or any(each.new.comments for each in edits)
         function = match[1] if (match := _PARAMETER.fullmatch(clause)) else ""
-        steps = [int(fact.new) - int(fact.old) for fact in facts if all(map(_WHOLE.fullmatch, (fact.old, fact.new)))]
         promises = (
             (verb in ("move", "reorder", "sort"), moved or (verb == "move" and both_ways)),
             (verb == "extract", "define" in kinds and both_ways),
             (verb == "reformat", any(each.reformatted for each in edits) or kinds <= {"touch", "move"}),
             (verb == "document", documented),
             (verb == "deprecate", max(self._shift("deprecated deprecation obsolete")) > 0),
-            (verb == "increase", max(steps, default=1) > 0),
-            (verb in ("decrease", "reduce", "lower"), min(steps, default=-1) < 0),
             (verb == "revert", "revert" in self._seen),
             ("typo" in words, 3 * sum(map(_is_respelling, facts)) > 2 * len(facts)),
             ("exampl" in words, documented or "exampl" in self._seen or "comment" in self._seen),
@@ -190,6 +187,10 @@ class Checker:
         )
         broken = any(made and not kept for made, kept in promises)
         return f"the edits are not what '{clause}' promises" if broken else None
+
+    def _way(self, clause: str) -> str | None:
+        wrong = goes_the_wrong_way(clause, self._account, self._seen)
+        return f"the edits do not go the way of '{clause}'" if wrong else None
 
     def _place(self, clause: str) -> str | None:
         """A named function that only stands in a changed line is not where the change is."""

@@ -8,6 +8,7 @@ from difflore.change import FileDiff
 from difflore.diffs.account import Account, Entry, short_path
 from difflore.diffs.edits import FileEdits, weight
 from difflore.diffs.roles import Role, role_of
+from difflore.tasks.writing.packages import with_whole_names
 
 _THINGS: dict[Role, str] = {
     "source": "source files",
@@ -115,7 +116,7 @@ def fact_sentence(entry: Entry) -> str | None:
             return f"change the signature of {fact.subject}"
         case "version" if entry.edits.role in ("build", "ci", "config") or fact.subject == "version":
             verb = "bump" if is_upgrade(fact.old, fact.new) else "downgrade"
-            return f"{verb} {fact.subject.split()[-1]} to {fact.new}"
+            return with_whole_names(f"{verb} {fact.subject.split()[-1]} to {fact.new}", [entry.edits])
         case "replace" if _NAME.fullmatch(fact.old) and _NAME.fullmatch(fact.new):
             named = entry.edits.language.definitions and fact.scope not in ("", "comment") and entry.times == 1
             return f"use {fact.new} instead of {fact.old} in {fact.scope if named else place}"
