@@ -230,3 +230,16 @@ def test_a_lone_commit_closes_its_issue_once(repo, body):
 def test_a_commit_that_says_it_fixes_is_among_the_fixes(tmp_path):
     (result,) = describe(Change(kind="pull", commits=("Fix crash", "Fix flaky test")), repo=tmp_path)
     assert "**Fixes**\n\n- Fix crash\n\n" in result.body
+
+
+def test_a_new_class_is_among_the_features(repo, tmp_path):
+    start(repo)
+    classes = {"Add Store class": "Store", "Introduce RetryPolicy": "RetryPolicy", "Order model": "Order"}
+    for subject, name in classes.items():
+        repo.commit(subject, {f"src/{name.lower()}.py": f"class {name}:\n    def size(self):\n        return 1\n"})
+    repo.commit("Add tests for Store", {"tests/test_store.py": TEST})
+    repo.commit("refactor: add Shelf class", {"src/shelf.py": "class Shelf:\n    pass\n"})
+    (result,) = describe(repo=repo.path)
+    features = "**Features**\n\n- Add Store class\n- Introduce RetryPolicy\n"
+    assert f"{features}- Order model\n\n**Other changes**\n\n- Add tests for Store\n- Add Shelf class" in result.body
+    assert features in again(repo, tmp_path, result, body="").body  # a record has no diff for each commit

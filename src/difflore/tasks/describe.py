@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from difflore.change import Change, split_message
+from difflore.change import Change, FileDiff, split_message
 from difflore.config import load_config
-from difflore.conventions import CATEGORY_OF, TYPES
+from difflore.conventions import CATEGORY_OF, TYPES, parse_prefix
 from difflore.diffs.account import Account, account_of
 from difflore.diffs.roles import role_of
-from difflore.errors import DiffloreError, UsageError
-from difflore.files import StrPath
+from difflore.errors import DiffloreError, GitError, UsageError
+from difflore.files import StrPath, as_typed
 from difflore.models.bundle import read_manifest
 from difflore.models.llm import LLMChoice
 from difflore.sources.branches import commits_ahead, default_branch
@@ -30,8 +30,9 @@ from difflore.tasks.label import label_changes
 from difflore.tasks.styling.habits import Habits
 from difflore.tasks.styling.style import Style
 from difflore.tasks.titles import says_nothing
+from difflore.tasks.writing.body import draft_body
 from difflore.tasks.writing.llm_writer import Draft, LLMWriter
-from difflore.tasks.writing.subjects import draft_body, draft_subjects
+from difflore.tasks.writing.subjects import draft_subjects
 
 _TWO_DOTS = re.compile(r"(?<!\.)\.\.(?!\.)")
 
@@ -84,7 +85,7 @@ class Describer:
         self._repo = Repository(repo, headings=True)
         self._config = load_config(self._repo.path)
         self._habits = Habits(self._repo, self._config.message)
-        self._issue_titles = issue_titles
+        self._issue_titles = list(map(as_typed, issue_titles))
         folder = None if model is None else Path(model)
         ranks_titles = folder is not None and read_manifest(folder)["task"] == "titles"
         self._ranker = folder if ranks_titles else None
@@ -128,9 +129,9 @@ class Describer:
         said = replace(change, body=words, commits=tuple(messages))
         asked, trouble = self._ask_llm(said, account)
         title, type_, category = self._title(said, account, asked)
-        in_body = closed_issues([words])
+        in_body = set(closed_issues([words]))
         sections = {
-            "changes": _no_commands(disarmed(self._changes(messages, account, asked, words), closes)),
+            "changes": _no_commands(disarmed(self._changes(said, account, asked), closes)),
             "tests": disarmed(self._tests(change, account)),
             "closes": parts.closing_lines([issue for issue in closes if issue not in in_body]),
         }
@@ -181,9 +182,7 @@ class Describer:
         return styled(text, type_, style, prefix) if text else "", type_, CATEGORY_OF[type_]
 
     def _style(self, change: Change) -> Style:
-        base, is_branch, _ = change.id.partition("...")
-        before = (is_branch and base and self._repo.find(base)) or self._trunk
-        style = self._habits.style_for(change, before, change.branch)
+        style = self._habits.style_for(change, self._habits.before(change, lambda: self._trunk), change.branch)
         return replace(style, max_length=MAX_TITLE, breaking=any(map(parts.is_breaking, change.commits)))
 
     @cached_property
@@ -197,11 +196,12 @@ class Describer:
     def _draft(self, account: Account, room: int = MAX_TITLE) -> str:
         return draft_subjects(account, max_length=min(room, 72), model=self._model)[0] if account.files else ""
 
-    def _changes(self, messages: Sequence[str], account: Account, asked: Draft | None, words: str) -> str:
+    def _changes(self, change: Change, account: Account, asked: Draft | None) -> str:
+        messages, words = change.commits, change.body
         telling = [message for message in messages if not says_nothing(split_message(message)[0])]
         bodies = [split_message(each)[1] for each in telling or messages if len(telling or messages) == 1]
         pieces = [parts.quoted(body) for body in bodies if " ".join(body.split()) not in " ".join(words.split())]
-        pieces += parts.commit_groups(telling)
+        pieces += parts.commit_groups(telling, self._own_diffs(change, telling), account)
         if asked:
             bullets = asked.bullets or ([] if telling else asked.subjects)
             pieces.append(parts.drafted("In the diff" if telling else "Changes", bullets))
@@ -209,6 +209,19 @@ class Describer:
             bullets = draft_body(account) or [self._draft(account)] * (len(telling) < max(len(messages), 1))
             pieces.append(parts.drafted("In the diff" if telling else "Changes", bullets))
         return "\n\n".join(filter(None, [*pieces, parts.file_groups(account.files)]))
+
+    def _own_diffs(self, change: Change, messages: Sequence[str]) -> dict[str, tuple[FileDiff, ...]]:
+        """The diff of each commit that has no prefix to go by, if the clone holds it or it is the whole change."""
+        if len(change.commits) == 1:
+            return {change.commits[0]: change.files}
+        wanted = {message for message in messages[: parts.MAX_BULLETS] if not parse_prefix(message)}
+        try:
+            held = self._repo.present(change.commit_ids[:MAX_COMMITS_KEPT]) if wanted and change.commit_ids else ()
+            commits = self._repo.commits([id_ for id_ in change.commit_ids if id_ in held])
+            ids = {commit.id: commit.message for commit in commits if commit.message in wanted}
+            return {ids[each.id]: each.files for each in read_targets(ids, self._repo)}
+        except GitError:  # a forge's pull request needs no repository
+            return {}
 
     def _tests(self, change: Change, account: Account) -> str:
         sees_all = not change.incomplete and not self._config.ignore

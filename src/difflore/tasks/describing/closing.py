@@ -12,7 +12,8 @@ _CLOSING = rf"\b{CLOSES}:?\s+(?:issues? )?(?P<issues>(?:{_ISSUE})(?:(?:,? and |,
 _SAID = re.compile(_CLOSING, re.IGNORECASE)
 # Some forges also close on "implements". Authors seldom mean that, so it is only ever disarmed.
 _ARMED = re.compile(
-    rf"\\.|<!--.*?-->|(?P<run>`+)[^`].*?(?P=run)|(?P<implements>\bimplement(?:s|ed|ing)?:? +(?:{_ISSUE}))|{_CLOSING}",
+    r"\\.|<!--(?:(?!<!--).)*?-->|(?P<run>`{1,8})[^`].*?(?P=run)"
+    rf"|(?P<implements>\bimplement(?:s|ed|ing)?:? +(?:{_ISSUE}))|{_CLOSING}",
     re.IGNORECASE,
 )
 _TRACKER_KEY = re.compile(r"^(?i:closes|resolves):? +([A-Z][A-Z0-9]+-\d+)\.?$", re.MULTILINE)
@@ -51,9 +52,10 @@ def _issues(text: str) -> list[str]:
 
 def disarmed(markdown: str, closes: Collection[str] = ()) -> str:
     """Turn into code each phrase with which a forge would close an issue outside `closes`."""
+    meant = set(closes)
 
     def disarm(match: re.Match[str]) -> str:
         issues = _issues(match["issues"] or match["implements"] or "")
-        return match[0] if set(issues) <= set(closes) else code(re.sub(r"[<>\\]", "", match[0]))
+        return match[0] if meant.issuperset(issues) else code(re.sub(r"[<>\\]", "", match[0]))
 
     return _ARMED.sub(disarm, markdown)

@@ -10,7 +10,10 @@ from dataclasses import dataclass
 
 FORMAT = 1
 
-_BLOCK = r"^<!-- difflore:(?P<format>\d+) (?P<name>\w+) (?P<sum>[0-9a-f]{8}) -->\n(?P<text>.*?)^<!-- /difflore -->$"
+_BLOCK = (
+    r"^<!-- difflore:(?P<format>\d+) (?P<name>\w+) (?P<sum>[0-9a-f]{8}) -->\n"
+    r"(?P<text>(?:(?!<!-- difflore:)[^\n]*\n)*?)<!-- /difflore -->$"
+)
 _FENCE = r"^ {0,3}(?P<fence>`{3,}(?![^\n]*`)|~{3,}).*?(?:^ {0,3}(?P=fence)[`~]*[ \t]*$|(?P<open_fence>\Z))"
 _COMMENT = r"(?<![\\`])<!--.*?(?:-->|(?P<open_comment>\Z))"
 _HIDDEN = re.compile(f"{_BLOCK}|{_FENCE}|{_COMMENT}", re.DOTALL | re.MULTILINE)

@@ -2,14 +2,14 @@
 
 import re
 import textwrap
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from difflore.change import Change, FileDiff, split_message
 from difflore.conventions import GITHUB_CLOSES
 from difflore.diffs.account import Account
 from difflore.diffs.roles import Role, role_of
 from difflore.markdown import code, escape, one_line
-from difflore.tasks.label import label_changes
+from difflore.tasks.describing.groups import categories_of
 from difflore.tasks.notes.declared import breaking_note
 from difflore.tasks.titles import capitalised, clean_title
 
@@ -17,7 +17,6 @@ MAX_BULLETS = 30
 MAX_NAMES = 8
 MAX_QUOTED = 4000
 
-_SURE = 0.7
 _GROUPS = {"new-features": "Features", "fix-bugs": "Fixes", "": "Other changes", "documentation": "Documentation"}
 _ROLES: dict[Role, str] = {
     "source": "Source",
@@ -32,7 +31,6 @@ _ROLES: dict[Role, str] = {
     "generated": "Generated",
 }
 _ONLY_FILES = re.compile(r"update \S+|\w+ (?:tests|docs|examples) in .+|change \d+ more files?")
-_SAYS_FIX = re.compile(r"Fix(?:e[sd])? ")
 # A paragraph that only closes issues, which the description does in a part of its own.
 _CLOSING = re.compile(rf"(?:\A|\n\n)(?:{GITHUB_CLOSES}:? #\d+\.?\n)+(?=\n|\Z)", re.IGNORECASE)
 _TRAILER = re.compile(r"^(?:[\w-]+-(?:by|id|on|to)|cc): .*$|^\(cherry picked from .*$", re.IGNORECASE | re.MULTILINE)
@@ -67,16 +65,14 @@ def _fenced(text: str) -> str:
     return "\n".join(f" {line}".rstrip() for line in (fence, *text.splitlines(), fence))
 
 
-def commit_groups(messages: Sequence[str]) -> Iterator[str]:
-    """Yield the commits' subjects as lists by category. A commit whose category is unsure is among the others."""
+def commit_groups(messages: Sequence[str], diffs: Mapping[str, tuple[FileDiff, ...]], whole: Account) -> Iterator[str]:
+    """Yield the commits' subjects as lists by category. `diffs` has those messages' own diffs that are known."""
     by_title = {clean_title(split_message(message)[0]): message for message in messages}
     groups: dict[str, list[str]] = {category: [] for category in _GROUPS}
     shown = list(by_title.items())[:MAX_BULLETS]
-    labels = label_changes(Change("", *split_message(message)) for _, message in shown)
-    for (title, message), label in zip(shown, labels, strict=True):
-        sure = label.confidence >= _SURE or (label.category == "fix-bugs" and bool(_SAYS_FIX.match(title)))
-        category = label.category if sure and label.category in groups else ""
-        groups[category].append("**Breaking:** " * is_breaking(message) + escape(title))
+    commits = [Change("", *split_message(message), files=diffs.get(message, ())) for _, message in shown]
+    for (title, message), category in zip(shown, categories_of(commits, whole), strict=True):
+        groups.get(category, groups[""]).append("**Breaking:** " * is_breaking(message) + escape(title))
     groups[""] += [f"And {len(by_title) - len(shown)} more"] * (len(by_title) > len(shown))
     filled = {_GROUPS[category]: lines for category, lines in groups.items() if lines}
     for place, (heading, lines) in enumerate(filled.items()):

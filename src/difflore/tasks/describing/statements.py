@@ -27,15 +27,16 @@ _REVERT = re.compile(r'Revert "(.+)"')
 
 def standing(messages: Sequence[str]) -> list[str]:
     """Return the messages less each commit that a later one reverts, and less that revert."""
-    kept: list[str] = []
-    for message in messages:
-        revert = _REVERT.fullmatch(split_message(message)[0])
-        undone = [each for each in kept if revert and split_message(each)[0] == revert[1]]
-        if undone:
-            kept.remove(undone[-1])
+    kept: dict[int, str] = {}
+    places: dict[str, list[int]] = {}
+    for place, message in enumerate(messages):
+        subject = split_message(message)[0]
+        if (revert := _REVERT.fullmatch(subject)) and places.get(revert[1]):
+            del kept[places[revert[1]].pop()]
         else:
-            kept.append(message)
-    return kept
+            kept[place] = message
+            places.setdefault(subject, []).append(place)
+    return list(kept.values())
 
 
 def statements_of(description: str, messages: Sequence[str], issue_titles: Sequence[str] = ()) -> list[Statement]:
