@@ -72,11 +72,30 @@ def test_python_never_starts_when_there_is_nothing_to_do(hooked, tmp_path, monke
     (tmp_path / "template").write_text("Why:\n")
     hooked.stage({"a": "a"})
     hooked.git("commit", "--template", tmp_path / "template")
-    hooked.git("switch", "-qc", "topic", "HEAD~")
+    (tmp_path / "template").write_text("# Say why.\n")
+    hooked.stage({"a": "b"})
+    hooked.git("commit", "--no-edit", "--allow-empty-message", "--template", tmp_path / "template")
+    for options in (["--fixup=HEAD"], ["--squash=HEAD"], ["-C", "HEAD"], ["-c", "HEAD"], ["--amend"]):
+        hooked.stage({"a": options[0]})
+        hooked.git("commit", *options)
+    hooked.git("revert", "--edit", "HEAD")
+    hooked.git("cherry-pick", "--edit", "HEAD~")
+    hooked.git("revert", "--no-commit", "HEAD")
+    hooked.git("commit")
+    (hooked.path / "planned").write_text("planned")
+    hooked.git("add", "--intent-to-add", "planned")
+    hooked.git("commit", "--allow-empty")
+    hooked.git("rm", "-qf", "planned")
+    hooked.git("switch", "-q", "--orphan", "unborn")
+    hooked.git("commit", "--allow-empty")
+    hooked.git("switch", "-qc", "topic", "main~")
     for number in range(50):
         hooked.commit(f"Step {number}", {"steps": str(number)})
     hooked.git("rebase", "main")
     assert hooked.git("log", "-50", "--format=%s").split("\n") == [f"Step {number}" for number in range(49, -1, -1)]
+    hooked.git("switch", "-qc", "squashed", "main")
+    hooked.git("merge", "--squash", "topic")
+    hooked.git("commit")
     hooked.git("switch", "-q", "main")
     hooked.git("merge", "--no-ff", "--edit", "topic")
     hooked.stage({"b": "b"})
@@ -105,7 +124,7 @@ def test_a_failure_never_stops_the_commit(hooked, monkeypatch, fault):
 
 @pytest.mark.parametrize(
     ("text", "source"),
-    [(b"fix: my words\n", ""), (b"\nMy words\n", "template"), (b"", "commit"), (b"", "message"), (b"", "merge")],
+    [(b"fix: my words\n", ""), (b"\nWhy: my words\n", "template"), (b"", "commit"), (b"", "message"), (b"", "merge")],
 )
 def test_a_written_message_is_left_alone(hooked, text, source):
     file = hooked.path / ".git/MESSAGE"
@@ -136,6 +155,40 @@ def test_install_twice_then_uninstall(repo, cli):
     assert cli("hook", "uninstall", "-C", repo.path).out == f"Removed {path}\n"
     assert not path.exists()
     assert difflore.uninstall_hook(repo.path) is None
+
+
+@pytest.mark.parametrize("action", [difflore.install_hook, difflore.uninstall_hook])
+def test_an_edit_of_the_hook_is_not_lost(repo, action):
+    path = difflore.install_hook(repo.path)
+    edited = path.read_text().replace("\n\n", '\n\n./add-ticket "$1"\n', 1)
+    path.write_text(edited)
+    with pytest.raises(DiffloreError, match="was edited"):
+        action(repo.path)
+    assert path.read_text() == edited
+
+
+def test_the_first_releases_hook_drafts_and_is_renewed(hooked):
+    path = hooked.path / ".git/hooks" / HOOK
+    current = path.read_text()
+    first = Path(__file__).with_name("hook-format-1.sh").read_text().replace("@PYTHON@", shlex.quote(sys.executable))
+    path.write_text(first)
+    hooked.git("commit")
+    assert "discount" in committed(hooked)
+    path.write_text(first, newline="\r\n")
+    assert difflore.install_hook(hooked.path).read_bytes() == current.encode()
+
+
+def test_the_line_for_another_hook_starts_python_only_to_draft(hooked):
+    path = hooked.path / ".git/hooks" / HOOK
+    path.write_text("#!/bin/sh -eu\n")
+    with pytest.raises(DiffloreError) as refusal:
+        difflore.install_hook(hooked.path)
+    stand_in = f'difflore() {{ echo >>.git/starts; {shlex.quote(sys.executable)} -m difflore "$@"; }}'
+    path.write_text(f"#!/bin/sh -eu\n{stand_in}\n{str(refusal.value).partition('to it: ')[2]}\n")
+    hooked.git("commit")
+    assert "discount" in committed(hooked)
+    hooked.git("commit", "--amend", "-m", "My own words")
+    assert (hooked.path / ".git/starts").read_text() == "\n"
 
 
 @pytest.mark.parametrize("kind", ["script", "calls us", "dangling link"])

@@ -5,6 +5,7 @@ import os
 
 from difflore.cli import output
 from difflore.errors import UsageError
+from difflore.files import as_typed
 from difflore.tasks.hook import install_hook, run_hook, uninstall_hook
 
 
@@ -23,10 +24,10 @@ def run(args: argparse.Namespace) -> None:
     if bool(args.given) != (args.action == "run"):
         raise UsageError(f"hook {args.action} takes {'no arguments' if args.given else 'the message file'}")
     if args.action == "install":
-        output.print_text(f"Installed {install_hook()}")
+        output.print_text(as_typed(f"Installed {install_hook()}"))
     elif args.action == "uninstall":
         path = uninstall_hook()
-        output.print_text(f"Removed {path}" if path else "The hook is not installed.")
+        output.print_text(as_typed(f"Removed {path}") if path else "The hook is not installed.")
     else:
         _draft(*args.given[:2])
 

@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 import sys
+import zlib
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,8 +18,11 @@ if TYPE_CHECKING:
 NAME = "prepare-commit-msg"
 
 _SIGNATURE = re.compile(rb"#!/bin/sh\r?\n# difflore hook, format \d")
+_RELEASED = (0x1B967353,)  # the fingerprints of earlier formats
+_NOTHING_STAGED = ("diff", "--cached", "--quiet", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none")
 _SCISSORS = b" ------------------------ >8 ------------------------"
 _TRAILER = re.compile(rb"[A-Za-z][\w-]*: \S")
+_SIGN_OFF = re.compile(rb"Signed-off-by: ")
 
 
 def install_hook(repo: StrPath = ".") -> Path:
@@ -27,12 +31,11 @@ def install_hook(repo: StrPath = ".") -> Path:
     if os.path.lexists(path) and not _is_ours(path):
         raise DiffloreError(
             f"{path} belongs to another tool and was left alone; to use both, add this line to it: "
-            'difflore hook run "$@" || true'
+            'case "${2-}" in ""|template) difflore hook run "$@" || true ;; esac'
         )
-    script = Path(__file__).with_name(f"{NAME}.sh").read_text(encoding="utf-8")
     try:
         with replacing(path) as scratch:
-            scratch.write_bytes(os.fsencode(script.replace("@PYTHON@", shlex.quote(sys.executable))))
+            scratch.write_bytes(_script().replace(b"@PYTHON@", os.fsencode(shlex.quote(sys.executable))))
         path.chmod(0o755)
     except OSError as error:
         raise DiffloreError(f"cannot write {path}: {error.strerror}") from error
@@ -44,7 +47,10 @@ def uninstall_hook(repo: StrPath = ".") -> Path | None:
     path = _hook_path(repo)
     if not _is_ours(path):
         return None
-    path.unlink()
+    try:
+        path.unlink(missing_ok=True)
+    except OSError as error:
+        raise DiffloreError(f"cannot remove {path}: {error.strerror}") from error
     return path
 
 
@@ -52,8 +58,23 @@ def _hook_path(repo: StrPath) -> Path:
     return Repository(repo).git_path("hooks").resolve() / NAME
 
 
+def _script() -> bytes:
+    """The hook, with the line endings that a shell needs, however this package was checked out."""
+    return Path(__file__).with_name(f"{NAME}.sh").read_text(encoding="utf-8").encode()
+
+
 def _is_ours(path: Path) -> bool:
-    return path.is_file() and bool(_SIGNATURE.match(path.read_bytes()))
+    """Whether difflore wrote the hook. One that someone has edited since is an error, so that the edit is not lost."""
+    script = path.read_bytes() if path.is_file() else b""
+    if not _SIGNATURE.match(script):
+        return False
+    if _fingerprint(script) not in (_fingerprint(_script()), *_RELEASED):
+        raise DiffloreError(f"{path} was edited, or is from a newer difflore, and was left alone; delete it yourself")
+    return True
+
+
+def _fingerprint(script: bytes) -> int:
+    return zlib.crc32(b" ".join(re.sub(rb"(?m)^python=.*", b"", script).split()))
 
 
 def run_hook(file: StrPath, source: str = "", *, repo: StrPath = ".") -> "Message | None":
@@ -65,7 +86,7 @@ def run_hook(file: StrPath, source: str = "", *, repo: StrPath = ".") -> "Messag
     path = git.path / file
     existing = path.read_bytes()  # bytes: after `commit -v`, it holds a diff in any encoding
     comment = _comment_start(git)
-    if _has_message(existing, comment.encode()) or git.ask("diff-index", "--cached", "--quiet", "HEAD", "--") == "":
+    if _has_message(existing, comment.encode(), _SIGN_OFF if source else _TRAILER) or git.ask(*_NOTHING_STAGED) == "":
         return None
     from difflore.tasks.message import message
 
@@ -83,10 +104,10 @@ def _comment_start(git: Repository) -> str:
     return git.run("stripspace", "--comment-lines", feed=["x"]).removesuffix(" x")
 
 
-def _has_message(text: bytes, comment: bytes) -> bool:
-    """Comments, what lies below the scissors, and the trailers that `commit -s` adds are not a message."""
+def _has_message(text: bytes, comment: bytes, trailer: re.Pattern[bytes]) -> bool:
+    """Comments, what lies below the scissors, and the trailers that git adds are not a message."""
     lines = text.partition(comment + _SCISSORS)[0].splitlines()
     return any(
-        line.strip() and not line.startswith(comment) and not (number and _TRAILER.match(line))
+        line.strip() and not line.startswith(comment) and not (number and trailer.match(line))
         for number, line in enumerate(lines)
     )
