@@ -207,3 +207,9 @@ def test_a_link_with_percent_escapes(repo, name):
     repo.commit("Start", {"README.md": f"100% [here](./docs/{quote(name)})\n", f"docs/{name}": "# Page\n"})
     repo.commit("Drop the page", {f"docs/{name}": None})
     assert stale(repo) == [("README.md", 1, f"docs/{name}", None)]
+
+
+def test_pages_in_other_languages(repo):
+    lines = ["fetch_rowsを呼びます。", "Вызовите `fetch_rows`.", "`fetch_rows` 已弃用。", "## 迁移", "`fetch_rows`"]
+    rename(repo, {"README.md": "\n\n".join(lines)})
+    assert stale(repo) == [("README.md", line, "fetch_rows", "load_rows") for line in (1, 3)]

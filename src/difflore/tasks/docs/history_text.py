@@ -26,6 +26,22 @@ _SENTENCE = re.compile(
     r"|(?:not|n.t) (?:\w+ ){0,2}exists? (?:in|any)|(?-i:[Ii]n [A-Z]\w+ \d\b))|^\W+[\da-f]{7,40}\W*:",
     re.I,
 )
+# Chinese, Japanese, Korean, Russian, Spanish, Portuguese, French and German, in lower case.
+_OTHER_HEADINGS = (
+    "更新日志|更新日誌|变更|變更|迁移|遷移|升级|升級|弃用|棄用|废弃|変更履歴|更新履歴|移行|アップグレード|非推奨|廃止"
+    "|변경 이력|변경 사항|마이그레이션|업그레이드|история изменений|список изменений|миграци|устаревш"
+    "|migración|registro de cambios|obsoleto|migração|journal des modifications|obsolète|änderungsprotokoll|veraltet"
+)
+_OTHER_SENTENCES = (
+    "弃用|棄用|废弃|已移除|已删除|已被移除|已被删除|更名|重命名为|不再|非推奨|廃止|削除されました|名前が変更|改名"
+    "|더 이상|제거되었|삭제되었|변경되었|устарел|переименован|больше не|был удал|была удал|было удал"
+    "|obsoleto|obsoleta| ya no |fue eliminad|se eliminó|renombrad|foi removid|renomead|descontinuad"
+    "|obsolète|déprécié|été supprimé|renommé|veraltet|wurde entfernt|umbenannt|nicht mehr"
+)
+
+
+def _holds_any(text: str, phrases: str) -> bool:
+    return any(map(text.lower().__contains__, phrases.split("|")))
 
 
 def is_history_page(path: str) -> bool:
@@ -33,8 +49,9 @@ def is_history_page(path: str) -> bool:
 
 
 def is_history_heading(title: str) -> bool:
-    return bool(_HEADING.search(title))
+    return bool(_HEADING.search(title)) or _holds_any(title, _OTHER_HEADINGS)
 
 
 def tells_history(passage: str) -> bool:
-    return bool(_SENTENCE.search(" ".join(passage.split())))
+    text = " ".join(passage.split())
+    return bool(_SENTENCE.search(text)) or _holds_any(text, _OTHER_SENTENCES)

@@ -30,9 +30,11 @@ def current_passages(path: str, text: str) -> list[Passage]:
 
 
 def pattern_of(name: str) -> re.Pattern[str]:
+    """Chinese, Japanese and Korean put no space around a name, so only ASCII can lengthen an ASCII one."""
+    flags = re.ASCII if name.isascii() else re.NOFLAG
     if "-" in name:
-        return re.compile(rf"(?<![\w-]){re.escape(name)}(?![\w-])")
-    return re.compile(rf"(?<![\w$])(?<!\w-){re.escape(name)}(?!\w|-\w|\.(?:cmd|sh|md|html|ya?ml|txt)\b)")
+        return re.compile(rf"(?<![\w-]){re.escape(name)}(?![\w-])", flags)
+    return re.compile(rf"(?<![\w$])(?<!\w-){re.escape(name)}(?!\w|-\w|\.(?:cmd|sh|md|html|ya?ml|txt)\b)", flags)
 
 
 def mentions(name: Name, path: str, text: str) -> Iterator[int]:

@@ -12,8 +12,9 @@ from difflore.diffs.roles import role_of
 from difflore.tasks.docs.finding import Finding
 from difflore.tasks.docs.mentions import current_passages
 from difflore.tasks.docs.names import Name, is_compound
-from difflore.tasks.docs.project import Project, vocabulary, words_of
+from difflore.tasks.docs.project import Project
 from difflore.tasks.docs.survivors import absent
+from difflore.tasks.docs.words import Sieve
 
 _PATH = re.compile(r"(?:\w+://)?[\w.%@+/-]*[\w/]")
 _LINK_START = re.compile(r"(?:\]\(<?|\]: +|(?:href|src)=[\"']|(?:include|image|figure)::? ?|link:|xref:)$")
@@ -59,7 +60,8 @@ def stale_paths(moves: Iterable[Move], project: Project) -> Iterator[Finding]:
     for move in latest.values():
         if move.old not in present:
             gone.setdefault(posixpath.basename(move.old), []).append(move)
-    found = [each for page in project.pages for each in _references(page, project.pages[page], gone, listing)]
+    sieve = Sieve(gone)
+    found = [each for page, text in project.pages.items() for each in _references(page, text, gone, sieve, listing)]
     # Where code names the path too, it is a file that the product makes or looks for.
     unsure = {Name(written, "file") for _, _, written, _, sure in found if not sure}
     unknown = {name.text for name in absent(unsure, project)}
@@ -84,11 +86,9 @@ def _end(move: Move, moves: dict[str, Move], present: set[str]) -> str | None:
 
 
 def _references(
-    page: str, text: str, gone: dict[str, list[Move]], listing: str
+    page: str, text: str, gone: dict[str, list[Move]], sieve: Sieve, listing: str
 ) -> Iterator[tuple[str, int, str, Move, bool]]:
-    decoded = unquote(text)  # links spell spaces and other scripts with percent signs
-    words = vocabulary(decoded)
-    names = [name for name in gone if words.issuperset(words_of(name)) and name in decoded]
+    names = sieve.passed(unquote(text))  # links spell spaces and other scripts with percent signs
     for passage in current_passages(page, text) if names else ():
         for number, line in enumerate(passage.lines, passage.line):
             decoded = unquote(line)

@@ -3,7 +3,9 @@
 import posixpath
 import re
 from collections import Counter
+from collections.abc import Collection
 from functools import cached_property
+from itertools import chain
 from math import log
 
 from difflore.diffs.edits import Line
@@ -11,7 +13,7 @@ from difflore.diffs.patch import MAX_LINE_LENGTH
 from difflore.diffs.symbols import split_words, stem
 from difflore.tasks.docs.markup import read_passages
 from difflore.tasks.docs.names import Name, is_compound, names_by_line
-from difflore.tasks.docs.project import Project, vocabulary, words_of
+from difflore.tasks.docs.project import Project
 
 _ABOUT_THE_PROJECT = ("contributing", "code_of_conduct", "security", "authors", "agents", "claude", ".github/")
 _CONTENTS_ENTRY = re.compile(r"\s*(?:[-*+]|\d+[.)]) +\[.*\]\(#[^)]*\)\s*")
@@ -31,8 +33,17 @@ class Placer:
         return manual or pages
 
     @cached_property
-    def _stems(self) -> dict[str, set[str]]:
-        return {path: _stems(b" ".join(vocabulary(text)).decode()) for path, text in self._pages.items()}
+    def _pages_by_stem(self) -> dict[str, list[list[str]]]:
+        """For each stem, the pages of each word that has it."""
+        index: dict[str, list[list[str]]] = {}
+        for word, pages in self.project.pages_by_word.items():
+            for each in _stems(word.decode()):
+                index.setdefault(each, []).append(pages)
+        return index
+
+    @cached_property
+    def _stems_of_path(self) -> dict[str, set[str]]:
+        return {page: _stems(page) for page in self._pages}
 
     def place(self, name: Name, source: str, title: str) -> tuple[str, int]:
         neighbours = {
@@ -41,18 +52,17 @@ class Placer:
         topic = _stems(f"{name.text} {posixpath.splitext(posixpath.basename(source))[0]}")
         scores: Counter[str] = Counter()
         for neighbour in neighbours:
-            words = words_of(neighbour)
-            naming = [p for p, text in self._pages.items() if vocabulary(text).issuperset(words) and neighbour in text]
+            naming = self._pages.keys() & self.project.pages_holding(neighbour)
             self._credit(scores, naming, 1.0 if is_compound(neighbour) else 0.3)
         scores = Counter({page: 3 * log(1 + score) for page, score in scores.items()})
         for word in topic | _stems(title):
             weight = 1.0 if word in topic else 0.3
-            self._credit(scores, [page for page, stems in self._stems.items() if word in stems], weight / 2)
-            self._credit(scores, [page for page in self._pages if word in _stems(page)], weight)
+            self._credit(scores, self._pages.keys() & chain(*self._pages_by_stem.get(word, ())), weight / 2)
+            self._credit(scores, [page for page, stems in self._stems_of_path.items() if word in stems], weight)
         page = max(self._pages, key=lambda page: (round(scores[page], 6), "readme" in page.lower(), -len(page)))
         return page, self._line(page, neighbours, topic)
 
-    def _credit(self, scores: Counter[str], pages: list[str], weight: float) -> None:
+    def _credit(self, scores: Counter[str], pages: Collection[str], weight: float) -> None:
         for page in pages:
             scores[page] += weight * log(1 + len(self._pages) / len(pages))  # type: ignore[assignment]
 

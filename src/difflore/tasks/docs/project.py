@@ -1,6 +1,7 @@
 """A project at one revision: its pages, its code, and their text on demand."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, lru_cache
 from typing import Literal
@@ -13,10 +14,9 @@ from difflore.sources.snapshot import list_files, read_blobs
 from difflore.sources.targets import path_matcher
 from difflore.tasks.docs.history_text import is_history_page
 from difflore.tasks.docs.markup import FORMATS
+from difflore.tasks.docs.words import words_of
 
 _CACHED_CHARACTERS = 64 * 2**20
-_CACHED_VOCABULARIES = 4096
-_WORD_BYTES = bytes(byte if chr(byte).isalnum() or chr(byte) == "_" or byte > 127 else 32 for byte in range(256))
 _NOT_OURS = re.compile(r"(?:^|/)(?:fixtures?|testdata|__\w+__|snapshots?|resources|templates?|licen[sc]es?)[/.]", re.I)
 
 
@@ -64,6 +64,22 @@ class Project:
         return dict(sorted(self.read(paths)))
 
     @cached_property
+    def pages_by_word(self) -> dict[bytes, list[str]]:
+        index = defaultdict(list)
+        for page, text in self.pages.items():
+            for word in set(words_of(text)):
+                index[word].append(page)
+        return dict(index)
+
+    def pages_holding(self, name: str) -> list[str]:
+        """The pages that hold `name`, and each of its words whole."""
+        rarest, *others = sorted((self.pages_by_word.get(word, []) for word in words_of(name)), key=len) or [
+            list(self.pages)
+        ]
+        shared = set(rarest).intersection(*others) if rarest else set()
+        return [page for page in rarest if page in shared and name in self.pages[page]]
+
+    @cached_property
     def code(self) -> list[str]:
         """The files in which a name can live."""
         return [path for path in self.files if _part(path) == "code"]
@@ -79,16 +95,6 @@ class Project:
                 self.missing.update(by_blob[blob])
             else:
                 yield from ((path, text) for path in by_blob[blob])
-
-
-def words_of(text: str) -> list[bytes]:
-    """The ASCII runs of letters, digits and underscores. Several times faster than a regular expression."""
-    return text.encode("ascii", "replace").translate(_WORD_BYTES).split()
-
-
-@lru_cache(maxsize=_CACHED_VOCABULARIES)
-def vocabulary(text: str) -> frozenset[bytes]:
-    return frozenset(words_of(text))
 
 
 @lru_cache(maxsize=65536)

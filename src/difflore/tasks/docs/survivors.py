@@ -1,29 +1,53 @@
 """Whether a name still exists somewhere in a project's code. Comments do not keep a name alive."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from functools import lru_cache
 
 from difflore.diffs.languages import language_of
 from difflore.diffs.symbols import split_words
 from difflore.tasks.docs.names import Name
-from difflore.tasks.docs.project import Project, words_of
+from difflore.tasks.docs.project import Project
+from difflore.tasks.docs.words import Sieve
 
 _DOCSTRING = re.compile(r'^[ \t]*r?""".*?"""|""".*?"""', re.S | re.M)
-_FEW_SPELLINGS = 24
 
 
-def absent(names: Iterable[Name], project: Project, likely: Iterable[str] = ()) -> set[Name]:
-    """Return the names that no code holds. The `likely` files are searched first, which usually settles it."""
-    wanted = {name: tuple(_spellings(name)) for name in names}
-    for paths in (likely, None):
-        if not wanted:
-            break
-        for path, text in project.read(project.code if paths is None else paths):
-            for name in list(_held(wanted, path, text)):
-                del wanted[name]
+class Search:
+    """Looks for some names in revision after revision, and reads no blob again that holds none of them."""
+
+    def __init__(self, names: Iterable[Name]) -> None:
+        self._spelled: dict[str, list[Name]] = {}
+        for name in set(names):
+            for spelling in set(_spellings(name)):
+                self._spelled.setdefault(spelling, []).append(name)
+        self._sieve = Sieve(self._spelled)
+        self._passed: dict[str, list[str]] = {}
+
+    def absent(self, names: Iterable[Name], project: Project, likely: Iterable[str] = ()) -> set[Name]:
+        """Return the names that no code holds. The `likely` files are searched first, which usually settles it."""
+        wanted = set(names)
+        for paths in (likely, None):
             if not wanted:
                 break
-    return set(wanted)
+            spellings = {spelling for name in wanted for spelling in _spellings(name)}
+            blobs = ((path, project.files.get(path, "")) for path in (project.code if paths is None else paths))
+            unsure = (
+                path for path, blob in blobs if blob not in self._passed or spellings.intersection(self._passed[blob])
+            )
+            for path, text in project.read(unsure):
+                if (blob := project.files[path]) not in self._passed:
+                    self._passed[blob] = self._sieve.passed(text)
+                for spelling in self._passed[blob]:
+                    if not wanted.isdisjoint(self._spelled[spelling]) and _in_code(spelling, path, text):
+                        wanted.difference_update(self._spelled[spelling])
+                if not wanted:
+                    break
+        return wanted
+
+
+def absent(names: Collection[Name], project: Project, likely: Iterable[str] = ()) -> set[Name]:
+    return Search(names).absent(names, project, likely)
 
 
 def _spellings(name: Name) -> Iterator[str]:
@@ -53,21 +77,15 @@ def _styles(name: str) -> Iterator[str]:
     yield from (f"get{pascal}", f"set{pascal}", f"is{pascal}")
 
 
-def _held(wanted: dict[Name, tuple[str, ...]], path: str, text: str) -> Iterator[Name]:
-    # With many names, one pass that lists the file's words beats a search for each.
-    words = set(words_of(text)) if sum(map(len, wanted.values())) > _FEW_SPELLINGS else None
-    for name, spellings in wanted.items():
-        for spelling in spellings:
-            possible = spelling in text if words is None else words.issuperset(words_of(spelling))
-            if possible and _in_code(spelling, path, text):
-                yield name
-                break
+@lru_cache(maxsize=1)
+def _without_docstrings(text: str) -> str:
+    return _DOCSTRING.sub(lambda string: "" if string[0][0] in " \tr" else string[0], text)
 
 
 def _in_code(spelling: str, path: str, text: str) -> bool:
     language = language_of(path)
     if language.name == "python":
-        text = _DOCSTRING.sub(lambda string: "" if string[0][0] in " \tr" else string[0], text)
+        text = _without_docstrings(text)
     tail = r"[\w-]" if spelling.startswith("--") else r"\w"
     for match in re.finditer(rf"{re.escape(spelling)}(?!{tail})", text):
         start = match.start()

@@ -15,10 +15,10 @@ from difflore.tasks.docs.markup import FORMATS
 from difflore.tasks.docs.mentions import pattern_of
 from difflore.tasks.docs.names import Name, names_by_line
 from difflore.tasks.docs.placement import Placer
-from difflore.tasks.docs.project import Project, vocabulary, words_of
+from difflore.tasks.docs.project import Project
 from difflore.tasks.docs.removals import declares_names, whole_edits
-from difflore.tasks.docs.survivors import absent
-from difflore.tasks.label import label_changes
+from difflore.tasks.docs.survivors import Search
+from difflore.tasks.docs.words import words_of
 
 _INTERNAL = re.compile(r"(?:^|/)(?:internals?|impl|private|details?|scripts|tools|hack|build\w*|_[a-z]\w*)/", re.I)
 _CONTAINERS = frozenset({"class", "interface", "struct", "enum", "trait", "object", "protocol", "record", "actor"})
@@ -43,16 +43,19 @@ def undocumented_names(additions: list[Addition], project: Project) -> Iterator[
     """`additions` come newest first, those of one change together."""
     if not additions or not project.pages:
         return
+    from difflore.tasks.label import label_changes
+
     generated = _generated_modules(project)
     unnamed = [each for each in additions if not _is_mentioned(each.name, project)]
     unnamed = [each for each in unnamed if not _is_generated(each.source, generated)]
     unnamed = [each for each in unnamed if not _is_private_module(each.source, project)]
-    gone = absent((each.name for each in unnamed), project, {each.source for each in unnamed})
+    search = Search(each.name for each in unnamed)
+    gone = search.absent((each.name for each in unnamed), project, {each.source for each in unnamed})
     by_change = [list(run) for _, run in groupby((a for a in unnamed if a.name not in gone), lambda a: a.change.id)]
     labels = label_changes(run[0].change for run in by_change)
     placer, reported = Placer(project), set()
     for run, label in zip(by_change, labels, strict=True):
-        for each in _really_new(run, project) if label.category == "new-features" else ():
+        for each in _really_new(run, project, search) if label.category == "new-features" else ():
             if each.name.text not in reported:
                 reported.add(each.name.text)
                 page, line = placer.place(each.name, each.source, each.change.title)
@@ -83,9 +86,7 @@ def _is_offered(declaration: str, indent: int, edits: FileEdits) -> bool:
 
 
 def _is_mentioned(name: Name, project: Project) -> bool:
-    words = words_of(name.text)
-    pages = (text for text in project.pages.values() if vocabulary(text).issuperset(words))
-    return any(pattern_of(name.text).search(text) for text in pages)
+    return any(pattern_of(name.text).search(project.pages[page]) for page in project.pages_holding(name.text))
 
 
 def _is_private_module(source: str, project: Project) -> bool:
@@ -94,7 +95,7 @@ def _is_private_module(source: str, project: Project) -> bool:
     if not (module := _UNDERSCORED.fullmatch(file)):
         return False
     package = project.read([posixpath.join(folder, "__init__.py")])
-    return not any(module[1].encode() in vocabulary(text) for _, text in package)
+    return not any(module[1].encode() in words_of(text) for _, text in package)
 
 
 def _generated_modules(project: Project) -> set[str]:
@@ -109,10 +110,10 @@ def _is_generated(source: str, modules: Iterable[str]) -> bool:
     return any(dotted.endswith(f".{module}") for module in modules)
 
 
-def _really_new(run: list[Addition], project: Project) -> list[Addition]:
+def _really_new(run: list[Addition], project: Project, search: Search) -> list[Addition]:
     """Drop the names that only moved, or that another type already had."""
     before, _ = sides(run[0].change, project.reader)
     if before is None:
         return run
-    new = absent((each.name for each in run), before, {each.source for each in run})
+    new = search.absent((each.name for each in run), before, {each.source for each in run})
     return [each for each in run if each.name in new]
