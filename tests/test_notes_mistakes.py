@@ -25,7 +25,7 @@ def test_only_issues_that_the_author_closes_are_closed(project, body, issues):
 
 def test_a_guessed_refactoring_is_hidden_only_if_its_title_agrees(project, monkeypatch):
     guess = Reading("refactor", "model", {"non-functional": 0.85, "fix-bugs": 0.15})
-    monkeypatch.setattr(reading.Reader, "place", lambda _, items: dict.fromkeys(items, guess))
+    monkeypatch.setattr(reading.Reader, "place", lambda _, items, corrections: dict.fromkeys(items, guess))
     project.work("Keep empty cells (#1)")
     project.work("Look passwords up by host alone")
     project.work("Rename the row helper")

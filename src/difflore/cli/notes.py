@@ -17,16 +17,29 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "range",
         nargs="?",
+        type=_utf8,
         metavar="RANGE",
         help="A..B, or one revision for all its history (default: what is unreleased, else the latest release)",
     )
     add("-l", "--latest", action="store_true", help="only the latest release")
     add("-u", "--unreleased", action="store_true", help="only what no release holds")
-    add("-t", "--tag", metavar="NAME", help="name the unreleased changes, or pick the release of that name")
+    add("-t", "--tag", type=_utf8, metavar="NAME", help="name the unreleased changes, or pick the release of that name")
     add("--bump", action="store_true", help="name the unreleased changes with the next SemVer version")
     add("--bumped-version", action="store_true", help="print only the next version")
-    add("--tag-pattern", metavar="REGEX", help="the tags that are releases (default: those that name a version)")
-    add("--include-path", metavar="GLOB", action="append", default=[], help="only changes that touch these paths")
+    add(
+        "--tag-pattern",
+        type=_utf8,
+        metavar="REGEX",
+        help="the tags that are releases (default: those that name a version)",
+    )
+    add(
+        "--include-path",
+        type=_utf8,
+        metavar="GLOB",
+        action="append",
+        default=[],
+        help="only changes that touch these paths",
+    )
     add("--forge", action="store_true", help="take titles, labels and authors from the pull requests on the forge")
     add("--keep-minor", action="store_true", help="also list direct commits that are only housekeeping")
     add("--thorough", action="store_true", help="read every diff, however long the history")
@@ -36,6 +49,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("-p", "--prepend", metavar="FILE", help="add to this changelog in place of printing")
     add("--explain", action="store_true", help="list each omitted change and its reason on stderr")
     add_json(parser)
+
+
+def _utf8(argument: str) -> str:
+    """Tags and paths are compared with git's output, which is read as UTF-8 even in an ASCII locale."""
+    return argument.encode(errors="surrogateescape").decode(errors="replace")
 
 
 def run(args: argparse.Namespace) -> None:

@@ -19,8 +19,9 @@ from difflore.tasks.notes.item import Item, standing
 from difflore.tasks.notes.links import web_url
 from difflore.tasks.notes.reading import NEWEST_READ, Reader, Reading
 from difflore.tasks.notes.release import Entry, Omitted, Release
+from difflore.tasks.notes.release_yml import load_layout
 from difflore.tasks.notes.reverts import cancel_reverts
-from difflore.tasks.notes.sections import Layout, load_layout
+from difflore.tasks.notes.sections import Layout
 from difflore.tasks.notes.timeline import Span, Timeline
 from difflore.tasks.notes.versions import level_of
 
@@ -84,7 +85,7 @@ def _fold(
         from_forge.take_titles(titles, layout)
     copies = Copies(timeline, _released_meanwhile(repo, timeline, spans, commits))
     for span, items in reversed(list(zip(spans, folded, strict=True))):
-        fold_chores(items, span.tag.name if span.tag else None)
+        fold_chores(items, span.tag)
         copies.drop(items, span.head)
         for item in standing(items):
             if dependencies.is_bump(item) and item.breaking_note is None:

@@ -10,7 +10,7 @@ from typing import Any
 
 from difflore.sources.git import Repository
 
-# Raise the number when the shape of a value changes, or the code that works it out.
+# Raise the number when the shape of a value changes.
 FILE_NAME = "notes-1.sqlite"
 _SELECT = "SELECT json_group_object(key, json(value)) FROM answers WHERE key IN (SELECT value FROM json_each(?))"
 _SCHEMA = "CREATE TABLE IF NOT EXISTS answers (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID"

@@ -5,6 +5,7 @@ import re
 from difflore.sources.merges import is_long_lived
 
 _VERSION = re.compile(r"(?<![\w.])v?\d+(?:\.(?:\d+|x))+(?:[-+.]?[a-z]+[.-]?\d*|-\d+)*", re.IGNORECASE)
+_OTHER_SCRIPT = re.compile(r"[^\W\d_a-zA-Z\xaa-\u024f]{2}")
 _RELEASE_NOUNS = (
     r"releas|\bver(?:sion)?s?\b|_version|change ?log|\bnews\b|publish|\bdevelopment (?:iteration|cycle)|snapshot"
 )
@@ -47,10 +48,20 @@ def is_release_chore(title: str) -> bool:
     return _RELEASE_VOCABULARY.issuperset(re.findall(r"[^\W\d_]+", bare)) or bool(_NAMED_RELEASE.fullmatch(bare))
 
 
-def names_version(title: str, version: str | None) -> bool:
-    """Whether a title is a project's name and the given version: "odbc v1.6.0"."""
-    words = title.split()
-    return version is not None and len(words) == 2 and words[1].lstrip("vV") == version.lstrip("vV")
+def names_version(title: str, version: str, *, tagged: bool) -> bool:
+    """Whether a title is one word and the given version, as "odbc v1.6.0" is.
+
+    In a script whose words are unknown here, it is enough that the `tagged` commit holds the version.
+    """
+    words, numbers = title.split(), version.lstrip("vV")
+    if tagged and in_other_script(title):
+        return numbers in re.findall(r"\d[\w.+-]*\w", title, re.ASCII)
+    return len(words) == 2 and words[1].lstrip("vV") == numbers
+
+
+def in_other_script(title: str) -> bool:
+    """Whether a title has a word in letters that are not Latin."""
+    return not title.isascii() and bool(_OTHER_SCRIPT.search(title))
 
 
 def is_back_merge(title: str) -> bool:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Mapping
 from itertools import groupby
 
+from difflore.models.glossary import gist
+from difflore.tasks.notes.chores import in_other_script
 from difflore.tasks.notes.declared import closed_numbers, prefix_of, without_breaking_mark
 from difflore.tasks.notes.item import Item, standing
 from difflore.tasks.notes.reading import Reading
@@ -45,9 +47,16 @@ def _declared_ci(reading: Reading) -> bool:
 
 
 def _may_change_behaviour(item: Item, reading: Reading) -> bool:
-    """A quiet fix looks like a refactoring to the classifier, so its word alone does not hide a change to the code."""
-    guessed = reading.source == "model" and reading.type == "refactor"
-    return guessed and "source" in item.roles and not _TIDYING.search(item.title)
+    """The classifier alone hides no change to the code that it calls a refactoring, or whose title is not English.
+
+    A quiet fix looks like a refactoring to it.
+    """
+    if reading.source not in ("model", "text") or "source" not in item.roles or _TIDYING.search(item.title):
+        return False
+    if reading.source == "model" and reading.type == "refactor":
+        return True
+    english = gist(item.title)
+    return (bool(english) or in_other_script(item.title)) and not _TIDYING.search(english)
 
 
 def _is_minor(item: Item, reading: Reading, *, among_pulls: bool) -> bool:

@@ -3,8 +3,7 @@
 from collections.abc import Iterator, Set
 
 from difflore.sources.git import Repository
-from difflore.tasks.notes.tags import Tag, matching
-from difflore.tasks.notes.versions import parse_version
+from difflore.tasks.notes.tags import Tag, by_family, matching
 
 _MAX_SEARCHED = 3000
 
@@ -34,12 +33,9 @@ def _releases(tags: list[Tag], pattern: str | None) -> tuple[set[str], set[str]]
     """The commits that are releases for sure, and those of which only the whole history can tell."""
     if pattern:
         return {tag.commit for tag in matching(tags, pattern)}, set()
-    families = [(tag.commit, version.family) for tag in tags if (version := parse_version(tag.name))]
-    alone = len({family for _, family in families}) == 1
-    return (
-        {commit for commit, family in families if alone or not family},
-        {commit for commit, family in families if family and not alone},
-    )
+    families = by_family(tags)
+    sure = families.pop("" if len(families) != 1 else min(families), [])
+    return {tag.commit for tag in sure}, {tag.commit for family in families.values() for tag in family}
 
 
 def _stretches(repo: Repository, head: str) -> Iterator[tuple[set[str], str]]:

@@ -12,6 +12,7 @@ from difflore.tasks.notes.cache import Cache, digest
 from difflore.tasks.notes.chores import is_back_merge, is_fix_up, is_release_chore, names_version
 from difflore.tasks.notes.item import Item, standing
 from difflore.tasks.notes.release import Reason
+from difflore.tasks.notes.tags import Tag
 
 
 def read_paths(repo: Repository, items: list[Item], include_paths: Sequence[str], cache: Cache) -> None:
@@ -47,9 +48,9 @@ def _from_the_top(pattern: str) -> str:
     return "*" if pattern in ("", ".") else pattern if pattern.startswith("*") else f"/{pattern}"
 
 
-def fold_chores(items: list[Item], version: str | None) -> None:
+def fold_chores(items: list[Item], tag: Tag | None) -> None:
     for item in standing(items):
-        reason = _chore(item, version)
+        reason = _chore(item, tag)
         # A security fix is often slipped into the release commit. Its tests give it away.
         if reason == "release chore" and {"source", "test"} <= item.roles:
             reason, item.vague = None, True
@@ -62,11 +63,13 @@ def _declared_news(item: Item) -> bool:
     return prefix is not None and prefix.type in ("feat", "fix") and not any(map(str.isdecimal, item.title))
 
 
-def _chore(item: Item, version: str | None) -> Reason | None:
+def _chore(item: Item, tag: Tag | None) -> Reason | None:
     merges_nothing = bool(item.change.commit_ids) and not item.commits
     if item.change.kind == "sync" or is_back_merge(item.title) or (merges_nothing and item.vague):
         return "merge"
-    if item.roles == {"changelog"} or names_version(item.title, version):
+    if item.roles == {"changelog"} or (
+        tag and names_version(item.title, tag.name, tagged=tag.commit == item.change.id)
+    ):
         return "release chore"
     if is_release_chore(item.title) and not _declared_news(item):
         return "release chore"

@@ -24,6 +24,10 @@ _TRAILER = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 _NUMBERED_MERGE = re.compile(r"merged? (?:pr|pull request) #(\d{1,9})\b[:\s]*(.*)", re.IGNORECASE)
+# Chinese and Japanese keyboards type full-width brackets and colons, with no space beside them.
+_WIDE_NUMBER = re.compile(r"(?:\uff08|(?<=[^\0-\x7f])\()#([0-9]{1,9})[\uff09)]$")
+_WIDE_PREFIX = re.compile(r"[A-Za-z]+(?:[(\uff08][^()\uff08\uff09]{0,80}[)\uff09])?[!\uff01]?[:\uff1a]")
+_NARROW = str.maketrans("\uff08\uff09\uff01\uff1a", "()!:")
 # GitHub merges a security fix under this title, with the real one below it.
 _ADVISORY_MERGE = re.compile(r"Merge (?:commit from fork|pull request from GHSA-)")
 _FILE_NAME = re.compile(r"[\w./-]+\.[a-z]{1,5}|README")
@@ -66,6 +70,8 @@ def only_carries(change: Change) -> bool:
 def _numbered(change: Change) -> Change:
     if change.number is not None or change.kind == "sync":
         return change
+    if match := _WIDE_NUMBER.search(change.title):
+        return replace(change, kind="pull", number=int(match[1]), title=change.title[: match.start()].rstrip())
     if match := _NUMBERED_MERGE.match(change.title):
         return replace(change, kind="pull", number=int(match[1]), title=match[2] or change.title)
     if match := _TRAILER.search(change.body):
@@ -81,6 +87,9 @@ def _item(change: Change, commits: Mapping[str, Commit]) -> Item:
         change = replace(change, kind="pull", title=title, body=body)
     if change.title.endswith("…") and change.body.startswith("…"):  # GitHub moves a long title's end to the body
         change = replace(change, title=change.title[:-1] + split_message(change.body[1:])[0])
+    if not change.title.isascii() and (wide := _WIDE_PREFIX.match(change.title)):
+        narrow = wide[0].translate(_NARROW) + change.title[wide.end() :]
+        change = replace(change, title=narrow) if parse_prefix(narrow) else change
     cleaned, vague = _read_title(change.title)
     if change.kind == "pull" and (vague or _is_branch_name(change)) and (best := _best_subject(change)):
         change, cleaned, vague = replace(change, title=best), clean_title(best), False

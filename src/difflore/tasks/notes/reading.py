@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 LONG_HISTORY = 1000
 NEWEST_READ = 100
 
+# Raise it when a model's answers change and its bundle does not.
+_REVISION = 2
 _TYPE_OF_ROLE = {"docs": "docs", "test": "test", "ci": "ci"}
 
 
@@ -101,7 +103,7 @@ class Reader:
         """A range may cut a pull request short, so its text is part of the key."""
         manifest = SHIPPED / bundle / MANIFEST
         learned = self._learned if bundle == "classifier" else ""
-        context = digest(manifest.is_file() and manifest.read_bytes(), bundle, self._ignore, learned)
+        context = digest(manifest.is_file() and manifest.read_bytes(), bundle, self._ignore, learned, _REVISION)
         return {
             item: f"{item.change.id} {digest(context, item in self.skimmed, item.change.title, len(item.commits))}"
             for item in items

@@ -1,10 +1,12 @@
 """Cancel a change with its revert."""
 
 import re
+from collections.abc import Iterable
 
 from difflore.tasks.notes.item import Item, standing
 from difflore.tasks.titles import clean_title
 
+_SHORT_ID = 7
 _TITLE = re.compile(r"(?:revert(?:s|ed)?|reapply)\b(?:\([^()]*\))?!?:? *(.*)", re.IGNORECASE)
 _COMMIT = re.compile(r"\b(?:this reverts|reverts?|reverting) (?:commit )?([0-9a-f]{7,64})\b", re.IGNORECASE)
 _PULL = re.compile(
@@ -32,15 +34,35 @@ def _says_so(message: str) -> bool:
 
 def cancel_reverts(items: list[Item]) -> None:
     """Omit each revert together with what it undoes. Newest first, so reverting a revert restores the change."""
+    reverts = [item for item in standing(items) if is_revert(item)]
+    index = _Index(items if reverts else [])
     undone: dict[str, Item] = {}
-    for revert in reversed([item for item in standing(items) if is_revert(item)]):
+    for revert in reversed(reverts):
         if revert.reason or _PARTLY.search(_without_quote(revert)):
             continue
-        earlier = standing(items[: items.index(revert)])
-        commits = _reverted_commits(revert, earlier, undone)
-        for target in _wholly_undone(earlier, undone) if commits else _named(revert, earlier):
+        holders = _reverted_commits(revert, index, undone)
+        for target in [each for each in holders if _is_undone(each, undone)] if holders else _named(revert, index):
             for each in (target, revert, *(undone[c.id] for c in target.commits if c.id in undone)):
                 each.reason = "reverted"
+
+
+class _Index:
+    """A release's changes by what a revert may call them: a short id, a number or a title."""
+
+    def __init__(self, items: list[Item]) -> None:
+        self._places = {item: place for place, item in enumerate(items)}
+        self._called: dict[str | int | None, list[Item]] = {}
+        for item in items:
+            for key in {item.change.number, item.title.casefold(), *(f"\0{id_[:_SHORT_ID]}" for id_ in _ids(item))}:
+                self._called.setdefault(key, []).append(item)
+
+    def before(self, revert: Item, keys: Iterable[str | int]) -> list[Item]:
+        found = (item for key in keys for item in self._called.get(key, ()))
+        return standing([item for item in found if self._places[item] < self._places[revert]])
+
+
+def _ids(item: Item) -> tuple[str, ...]:
+    return item.change.id, *(commit.id for commit in item.commits)
 
 
 def _without_quote(revert: Item) -> str:
@@ -51,29 +73,24 @@ def _messages(revert: Item) -> str:
     return "\n".join([revert.title, revert.change.body, *(commit.message for commit in revert.commits)])
 
 
-def _reverted_commits(revert: Item, earlier: list[Item], undone: dict[str, Item]) -> list[str]:
-    """Note in `undone` the commits of this release that `revert` names, and return them."""
+def _reverted_commits(revert: Item, index: _Index, undone: dict[str, Item]) -> list[Item]:
+    """Note in `undone` the commits of this release that `revert` names, and return the changes that hold them."""
     named = tuple(each.lower() for each in _COMMIT.findall(_messages(revert)))
-    ids = (id_ for item in earlier for id_ in (item.change.id, *(commit.id for commit in item.commits)))
-    found = [id_ for id_ in ids if id_.startswith(named)] if named else []
+    items = index.before(revert, {f"\0{each[:_SHORT_ID]}" for each in named})
+    found = {id_ for item in items for id_ in _ids(item) if id_.startswith(named)}
     undone.update(dict.fromkeys(found, revert))
-    return found
+    return [item for item in items if not found.isdisjoint(_ids(item))]
 
 
-def _wholly_undone(earlier: list[Item], undone: dict[str, Item]) -> list[Item]:
-    return [
-        item
-        for item in earlier
-        if (item.change.commit_ids and item.change.id in undone)
-        or (item.commits and all(commit.id in undone for commit in item.commits))
-    ]
+def _is_undone(item: Item, undone: dict[str, Item]) -> bool:
+    if item.change.commit_ids and item.change.id in undone:
+        return True
+    return bool(item.commits) and all(commit.id in undone for commit in item.commits)
 
 
-def _named(revert: Item, earlier: list[Item]) -> list[Item]:
+def _named(revert: Item, index: _Index) -> list[Item]:
     """The change that a revert names by number or title, as it must once a rebase has changed the ids."""
-    numbers = set(map(int, _PULL.findall(_messages(revert))))
-    if by_number := [item for item in earlier if item.change.number in numbers]:
+    if by_number := index.before(revert, set(map(int, _PULL.findall(_messages(revert))))):
         return by_number
     match = _TITLE.match(revert.title)
-    quoted = clean_title(re.sub(r'^"(.*)"$', r"\1", match[1])).casefold() if match else None
-    return [item for item in earlier if item.title.casefold() == quoted][-1:]
+    return index.before(revert, [clean_title(re.sub(r'^"(.*)"$', r"\1", match[1])).casefold()])[-1:] if match else []

@@ -49,7 +49,9 @@ def notes(
         if revisions is None and not unreleased:
             revisions, latest, tag = f"refs/tags/{tag}", True, None
     recent = revisions is None or latest or unreleased
-    timeline, spans = selection.in_range(repository, revisions or "HEAD", tag_pattern, recent=recent)
+    paths = _as_tuple(include_paths)
+    hints = (tag or "", *paths)
+    timeline, spans = selection.in_range(repository, revisions or "HEAD", tag_pattern, hints, recent=recent)
     if latest:
         spans = selection.latest_of(spans)
         if not spans:
@@ -57,7 +59,6 @@ def notes(
             raise DiffloreError("there is no release yet: no tag names a version; see --tag-pattern")
     elif unreleased:
         spans = selection.unreleased_of(spans)
-    paths = (include_paths,) if isinstance(include_paths, str) else tuple(include_paths)
     options = Options(paths, keep_minor, thorough, cache, forge, report)
     by_default = revisions is None and not (latest or unreleased)
     releases = _build(repository, timeline, spans[:1] if by_default else spans, options)
@@ -96,9 +97,15 @@ def bumped_version(
             warn(warning)
         return _next(found[0])
     head = (revisions or "").rpartition("..")[2].lstrip(".")
-    (span, *_) = selection.in_range(Repository(repo), head or "HEAD", tag_pattern, recent=True)[1]
+    (span, *_) = selection.in_range(
+        Repository(repo), head or "HEAD", tag_pattern, _as_tuple(include_paths), recent=True
+    )[1]
     current = span.tag or span.previous
     return current.name if current else _next(Release(None, None, (), ()))
+
+
+def _as_tuple(paths: Sequence[str]) -> tuple[str, ...]:
+    return (paths,) if isinstance(paths, str) else tuple(paths)
 
 
 def _build(repo: Repository, timeline: Timeline, spans: list[Span], options: Options) -> list[Release]:
@@ -109,7 +116,9 @@ def _build(repo: Repository, timeline: Timeline, spans: list[Span], options: Opt
 def _next(release: Release) -> str:
     version = next_version(release.previous, release.level)
     if version is None:
-        raise DiffloreError(f"the tag '{release.previous}' holds no version to raise; name the release with --tag")
+        raise DiffloreError(
+            f"the tag '{release.previous}' holds no version to raise by SemVer; name the release with --tag"
+        )
     return version
 
 

@@ -1,5 +1,6 @@
 """From the user's range and flags to the spans of history that get notes."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from difflore.errors import DiffloreError, GitError
@@ -8,21 +9,24 @@ from difflore.tasks.notes.tags import Tag, existing_tag
 from difflore.tasks.notes.timeline import Span, Timeline
 
 
-def in_range(repo: Repository, revisions: str, pattern: str | None, *, recent: bool) -> tuple[Timeline, list[Span]]:
+def in_range(
+    repo: Repository, revisions: str, pattern: str | None, hints: Sequence[str], *, recent: bool
+) -> tuple[Timeline, list[Span]]:
     """Return the releases in `A..B`, or in all the history of a lone revision.
 
-    With `recent`, only what is unreleased and the latest release are sure to be there, and whole.
+    With `recent`, only what is unreleased and the latest release are sure to be there, and whole. Where several
+    packages have tags, the ends of the range pick one, and failing them the `hints`: names of tags, or paths.
     """
     base, dots, head = revisions.replace("...", "..").rpartition("..")
     base_id = _resolve(repo, base or "HEAD") if dots else None
     head_id = _resolve(repo, head or "HEAD")
     if base_id is None:
-        timeline = Timeline(repo, head_id, pattern, _tag_name(head), set() if recent else None)
+        timeline = Timeline(repo, head_id, pattern, _tag_name(head), set() if recent else None, hints)
         return timeline, timeline.spans
     inside = set(repo.run("rev-list", head_id, f"^{base_id}", "--").split())
     if not inside and base_id != head_id and repo.ask("merge-base", base_id, head_id) == head_id:
         raise DiffloreError(f"{revisions} holds no commits; the older revision comes first")
-    timeline = Timeline(repo, head_id, pattern, _tag_name(head), inside)
+    timeline = Timeline(repo, head_id, pattern, _tag_name(head), inside, (_tag_name(base), *hints))
     start = next((tag for tag in timeline.all_tags if tag.name == _tag_name(base)), None)
     return timeline, [_clipped(span, inside, start) for span in timeline.spans if span.head in inside]
 

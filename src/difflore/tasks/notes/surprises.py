@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from difflore.tasks.notes.release import Release
+from difflore.tasks.notes.tags import by_family
 from difflore.tasks.notes.timeline import Timeline
 from difflore.tasks.notes.versions import parse_version
 
@@ -11,7 +12,10 @@ def surprises(releases: list[Release], timeline: Timeline, pattern: str | None, 
     """`releases` are newest first, and at least one."""
     if not timeline.tags and not releases[-1].previous:
         cause = f"no tag matches '{pattern}'" if pattern else "no tag names a version"
-        yield f"{cause}, so all the history is unreleased; if there were releases, run git fetch --tags"
+        remedy = "name their tags with --tag-pattern" if timeline.all_tags and not pattern else "run git fetch --tags"
+        yield f"{cause}, so all the history is unreleased; if there were releases, {remedy}"
+    if not (pattern or timeline.family):
+        yield from _guessed_package(timeline)
     touched = any(each.entries or {o.reason for o in each.omitted} - {"other paths", "merge"} for each in releases)
     if paths and not touched:
         yield f"no change here touches {', '.join(paths)}; paths start at the top of the repository"
@@ -25,3 +29,11 @@ def surprises(releases: list[Release], timeline: Timeline, pattern: str | None, 
             f"{oldest.version} leaves out what the pre-release {oldest.previous} held; "
             "to fold that in, give a --tag-pattern that matches only final releases"
         )
+
+
+def _guessed_package(timeline: Timeline) -> Iterator[str]:
+    taken = by_family(timeline.tags.values())
+    families = by_family(tag for tag in timeline.all_tags if tag.commit in timeline.parents)
+    if taken and "" not in families and (others := families.keys() - taken.keys()):
+        mine, other = taken[next(reversed(taken))][-1].name, families[min(others)][-1].name
+        yield f"tags like {mine} count as releases, not {other}; pick a package with --include-path or --tag-pattern"

@@ -13,6 +13,8 @@ from difflore.markdown import escape
 from difflore.tasks.notes.release import Entry, Release
 from difflore.tasks.notes.render import checks_of, comparison_url, entry_line, section_heading
 
+MAX_TEMPLATE_BYTES = 2**20
+
 _USERS_TEXT = ("title", "scope", "author", "breaking_note")
 
 
@@ -23,16 +25,18 @@ def load_template(path: StrPath) -> Callable[[Release], str]:
         undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True, keep_trailing_newline=True
     )
     try:
-        template = environment.from_string(read_text(path))
+        template = environment.from_string(read_text(path, limit=MAX_TEMPLATE_BYTES))
     except TemplateSyntaxError as error:
         raise DiffloreError(f"{name}, line {error.lineno}: {error.message}") from error
+    except (RecursionError, SyntaxError) as error:  # Jinja compiles to Python, which nests 20 loops at most
+        raise DiffloreError(f"{name} is nested too deeply") from error
 
     def render(release: Release) -> str:
         data = _release_data(release)
         try:
             return template.render(data, release=data)
         except Exception as error:  # a template is a program, and can fail as any program does
-            raise DiffloreError(f"{name} failed: {error}") from error
+            raise DiffloreError(f"{name} failed: {str(error) or type(error).__name__}") from error
 
     return render
 

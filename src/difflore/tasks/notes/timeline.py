@@ -1,12 +1,11 @@
 """Which commits each release holds: those that its tag reaches and no earlier tag does."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Set
+from collections.abc import Callable, Iterable, Sequence, Set
 from dataclasses import dataclass
 
 from difflore.sources.git import Repository
 from difflore.tasks.notes.floor import find_floor
-from difflore.tasks.notes.tags import Tag, matching, read_tags
+from difflore.tasks.notes.tags import Tag, by_family, family_meant, matching, read_tags
 from difflore.tasks.notes.versions import parse_version
 
 _MOST = 0.8
@@ -27,12 +26,22 @@ class Timeline:
 
     `head_name` is how the user named `head`: a tag there is a release whatever it is called. With `wanted`,
     the graph may stop short of the root, once it holds the releases of those commits, or with none the latest.
+    `family` is the package that `head_name` or the `hints` mean, if any.
     """
 
     def __init__(
-        self, repo: Repository, head: str, pattern: str | None, head_name: str = "", wanted: Set[str] | None = None
+        self,
+        repo: Repository,
+        head: str,
+        pattern: str | None,
+        head_name: str = "",
+        wanted: Set[str] | None = None,
+        hints: Sequence[str] = (),
     ) -> None:
         self.all_tags = read_tags(repo)
+        self.family = "" if pattern else family_meant(self.all_tags, (head_name, *hints))
+        if self.family and len(by_family(self.all_tags)) > 1:
+            wanted = None
         floor = None if wanted is None else find_floor(repo, head, self.all_tags, pattern, wanted)
         walk = ("--date-order", "--reverse", "--timestamp", "--parents", head, *([f"^{floor}"] if floor else []))
         self.parents: dict[str, list[str]] = {}
@@ -67,16 +76,20 @@ class Timeline:
         return (True, version.order, len(version.numbers)) if version else (False, self._age[tag.commit])
 
     def _main_line(self, tags: list[Tag]) -> list[Tag]:
-        """Return one package's version tags: the plain or else the commonest kind, and its other names over time."""
-        families: dict[str, list[Tag]] = defaultdict(list)
-        for tag in tags:
-            if version := parse_version(tag.name):
-                families[version.family].append(tag)
+        """Return one package's version tags: the one that was meant, or the plain kind, or else the commonest."""
+        families = by_family(tags)
         ranked = sorted(families, key=lambda name: (name != "", -len(families[name]), name))
-        chosen = families[ranked[0]] if ranked else []
+        line = self._line(ranked, families)
+        if self.family in families and set(line).isdisjoint(families[self.family]):
+            return self._line(sorted(ranked, key=self.family.__ne__), families)
+        return line
+
+    def _line(self, ranked: list[str], families: dict[str, list[Tag]]) -> list[Tag]:
+        """The first family, with its other names over time."""
+        line = list(families[ranked[0]]) if ranked else []
         for name in ranked[1:]:
-            chosen += self._continuation(chosen, families[name])
-        return chosen
+            line += self._continuation(line, families[name])
+        return line
 
     def _continuation(self, line: list[Tag], family: list[Tag]) -> list[Tag]:
         """A renamed package's tags come before or after the line and carry its numbers on; a sibling's do not."""
@@ -84,6 +97,8 @@ class Timeline:
         (first, last), (lowest, highest) = (min(ages), max(ages)), (min(ranks), max(ranks))
         before = [tag for tag in family if self._age[tag.commit] < first and self._rank(tag) < lowest]
         after = [tag for tag in family if self._age[tag.commit] > last and self._rank(tag) > highest]
+        if after and min(map(_major, after)) > max(map(_major, line)) + 1:  # `deploy/2024.01.05` after `v1.3.0`
+            after = []
         return next((part for part in (before, after) if len(part) >= _MOST * len(family)), [])
 
     def _cut(self, head: str) -> list[Span]:
@@ -101,3 +116,8 @@ class Timeline:
         tags = [self.tags[each] for each in neighbours if self.reaches(end, each)]
         tips = [a for a in tags if not any(a is not b and self.reaches(b.commit, a.commit) for b in tags)]
         return max(tips, key=self._rank, default=None)
+
+
+def _major(tag: Tag) -> int:
+    version = parse_version(tag.name)
+    return version.numbers[0] if version else 0

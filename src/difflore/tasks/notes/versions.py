@@ -3,19 +3,25 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
 from difflore.tasks.notes.release import Entry, Level
 
 FIRST_VERSION = "0.1.0"
 
 _LEVELS: tuple[Level, ...] = ("major", "minor", "patch")
+_YEARS = range(1990, 2100)
 _TAG = re.compile(
     r"(?P<prefix>.*?)(?P<numbers>\d{1,18}(?:(?:\.\d{1,18})+|(?:_\d{1,18})+)|(?<=^[vV])\d{1,18})(?P<rest>.*)"
+)
+# The digits in `oauth2_1.4.0` and `py3.11-1.0.0` are part of the package's name.
+_NUMBERED_NAME = re.compile(
+    r"(?P<prefix>\D*[a-uw-z]\d{1,9}(?:\.\d{1,9})?[-_@/]v?)(?P<numbers>\d{1,18}(?:\.\d{1,18}){2,})(?P<rest>.*)"
 )
 _EARLY = re.compile(r"-|[._]?(?:a|b|c|m|rc|alpha|beta|pre|dev)", re.IGNORECASE)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Version:
     """`pkg-v1.2.0-rc.1` has the prefix `pkg-v`, three numbers and the rest `-rc.1`."""
 
@@ -23,23 +29,28 @@ class Version:
     numbers: tuple[int, ...]
     rest: str
 
-    @property
+    @cached_property
     def family(self) -> str:
         """What the tags of one package share; empty for `1.2` and `v1.2`."""
         return re.sub(r"v\.?$", "", self.prefix.lower())
 
     @property
+    def dated(self) -> bool:
+        return self.numbers[0] in _YEARS
+
+    @property
     def prerelease(self) -> bool:
         return bool(_EARLY.match(self.rest))
 
-    @property
+    @cached_property
     def order(self) -> tuple[tuple[int, ...], bool, str]:
         padded_rest = re.sub(r"\d+", lambda digits: digits[0].zfill(18), self.rest.lower())
         return (*self.numbers, 0, 0, 0)[:4], not self.prerelease, padded_rest
 
 
+@lru_cache(maxsize=16384)
 def parse_version(tag: str) -> Version | None:
-    match = _TAG.fullmatch(tag)
+    match = _NUMBERED_NAME.fullmatch(tag) or _TAG.fullmatch(tag)
     return match and Version(match["prefix"], tuple(map(int, re.split("[._]", match["numbers"]))), match["rest"])
 
 
@@ -49,7 +60,7 @@ def level_of(entries: Iterable[Entry]) -> Level | None:
 
 
 def next_version(previous: str | None, level: Level | None) -> str | None:
-    """Return the version after `previous` by SemVer, spelled as it is; None if `previous` holds no version.
+    """Return the version after `previous` by SemVer, spelled as it is; None if it holds no version, or a date.
 
     Before 1.0.0 a breaking change raises the minor number: declaring stability is the maintainer's call.
     """
@@ -60,6 +71,8 @@ def next_version(previous: str | None, level: Level | None) -> str | None:
         return None
     if level is None:
         return previous
+    if version.dated:
+        return None
     place = _LEVELS.index(level)
     numbers = [*version.numbers, 0, 0][:3]
     if numbers[0] == 0:
