@@ -1,6 +1,7 @@
 """The search index, learned labels and annotations while the machine lets them down."""
 
 import json
+import resource
 import shutil
 import signal
 import sqlite3
@@ -10,7 +11,7 @@ from contextlib import closing, suppress
 
 import pytest
 from conftest import Repo
-from faults import killed_writing, on_full_disk, read_only
+from faults import capped, killed_writing, on_full_disk, read_only
 from histories import import_history
 from search_project import fill, ids
 from serving import Server
@@ -109,6 +110,19 @@ def test_a_folder_in_place_of_the_annotations_stops_label(repo):
     (repo.path / ".git/difflore/annotations.sqlite").mkdir(parents=True)
     with pytest.raises(DiffloreError, match="cannot use the annotations"):
         difflore.label(repo=repo.path)
+
+
+def test_a_server_on_a_full_disk_acknowledges_nothing_and_takes_the_second_try(repo):
+    choice = {"id": repo.commit("Mend the cart"), "annotator": A, "type": "fix"}
+    with Server(repo.path) as server:
+        _, most = usual = resource.getrlimit(resource.RLIMIT_FSIZE)
+        resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (0, most))
+        assert server.get("/api/app/upcoming", annotator=A)["error"] is None
+        assert server.get("/api/search", q="cart")[0]["id"] == choice["id"]
+        assert server.client.post("/api/app/choose", json=choice).status_code == 503
+        resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, usual)
+        server.post("/api/app/choose", **choice, again=True)
+        assert server.get("/api/app/annotators") == {A: 1}
 
 
 def test_a_correction_is_read_in_a_read_only_git_directory(repo):
@@ -225,6 +239,12 @@ def test_learn_keeps_the_old_file_until_the_new_one_is_whole(repo):
     assert labels(repo.path, change("billing")) == [["billing"]]
     (repo.path / FILE).write_bytes(before.replace(b"billing", b"charges"))  # the same size, at once
     assert labels(repo.path, change("billing")) == [["charges"]]
+
+
+def test_too_many_rows_are_refused(repo):
+    (repo.path / "many.csv").write_text("title,labels\n" + "a,b\n" * 5_000_000)
+    result = capped("-C", repo.path, "learn", "many.csv", mebibytes=500, cpu_seconds=20)
+    assert (result.code, "over the limit of 200,000 rows" in result.err) == (3, True)
 
 
 def test_a_bare_sha256_repository(tmp_path):

@@ -246,7 +246,7 @@ def first_label(**fields):
 @pytest.mark.parametrize(
     ("damage", "problem"),
     [
-        (lambda content: "<<<<<<< HEAD", "not a file of learned labels"),
+        (lambda content: "<<<<<<< HEAD", "not a file of learned labels .line 1"),
         (lambda content: "[" * 100_000, "not a file of learned labels"),
         (lambda content: " " * 2**22, "over the limit"),
         (lambda content: content | {"format": 2}, "another version"),

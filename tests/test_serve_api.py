@@ -119,6 +119,11 @@ def test_malformed_input_names_its_cause(server, body, status, cause):
     assert cause in response.json()["error"]
 
 
+def test_a_body_of_countless_wrong_values_is_refused_before_validation(server):
+    response = server.client.post("/api/app/choose", json={"id": "a", "annotator": "a", "labels": [1] * 500_000})
+    assert (response.status_code, "100,000 values" in response.json()["error"]) == (413, True)
+
+
 def test_other_mistakes(server):
     assert server.client.post("/api/label", data={"targets": "HEAD"}).status_code == 415
     assert "NUL" in server.client.get("/api/search?q=a%00b").json()["error"]

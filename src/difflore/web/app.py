@@ -13,7 +13,7 @@ from fastapi.staticfiles import StaticFiles
 from difflore.web.access import Access
 from difflore.web.annotate import annotate_routes
 from difflore.web.api import public_routes
-from difflore.web.bodies import MAX_BODY_BYTES
+from difflore.web.bodies import MAX_BODY_BYTES, MAX_VALUES
 from difflore.web.browse import browse_routes
 from difflore.web.desk import Desk
 from difflore.web.errors import Failure, add_handlers
@@ -27,7 +27,7 @@ _FAILURES: dict[int | str, dict[str, Any]] = {
         400: "The body is not JSON, is nested too deep, or holds a NUL or half of a surrogate pair",
         401: "The token is missing or wrong",
         403: "The Host or Origin header is not this server's",
-        413: f"The body is over the limit: {MAX_BODY_BYTES >> 20} MiB for JSON",
+        413: f"The body is over the limit: {MAX_BODY_BYTES >> 20} MiB and {MAX_VALUES:,} values for JSON",
         415: "The body is not declared as JSON",
         422: "The request cannot be met",
         503: "The server cannot read or write a file of its own",

@@ -12,6 +12,7 @@ from difflore.files import decode
 
 MAX_BODY_BYTES = 4 * 2**20
 MAX_DEPTH = 16
+MAX_VALUES = 100_000  # validation keeps a kilobyte for each wrong one
 
 
 async def read_body(request: Request, limit: int) -> bytes:
@@ -61,19 +62,28 @@ class _JSONRequest(Request):
         return value
 
 
-def _check(value: object, where: str, depth: int = 0) -> None:
-    if depth > MAX_DEPTH:
-        raise _too_deep()
-    if isinstance(value, list | dict):
-        for each in [*value, *value.values()] if isinstance(value, dict) else value:
-            _check(each, where, depth + 1)
-    elif isinstance(value, str):
-        if "\0" in value:
-            raise HTTPException(400, f"{where} holds a NUL character")
-        try:
-            value.encode()
-        except UnicodeEncodeError as error:
-            raise HTTPException(400, f"{where} holds half of a surrogate pair, which is not text") from error
+def _check(value: object, where: str) -> None:
+    level, count = [value], 0
+    for _ in range(MAX_DEPTH + 1):
+        for each in level:
+            if isinstance(each, str):
+                _check_text(each, where)
+        nested = [each for each in level if isinstance(each, list | dict)]
+        if (count := count + sum(map(len, nested))) > MAX_VALUES:
+            raise HTTPException(413, f"{where} holds more than the limit of {MAX_VALUES:,} values")
+        level = [inner for each in nested for inner in ([*each, *each.values()] if isinstance(each, dict) else each)]
+        if not level:
+            return
+    raise _too_deep()
+
+
+def _check_text(text: str, where: str) -> None:
+    if "\0" in text:
+        raise HTTPException(400, f"{where} holds a NUL character")
+    try:
+        text.encode()
+    except UnicodeEncodeError as error:
+        raise HTTPException(400, f"{where} holds half of a surrogate pair, which is not text") from error
 
 
 def _too_deep() -> HTTPException:

@@ -10,9 +10,9 @@ from typing import Any, Literal
 
 from difflore.errors import DiffloreError, UsageError
 from difflore.files import StrPath, display_name, write_text
-from difflore.sources.tables import Row, read_rows, safe_cell
+from difflore.sources.tables import Row, safe_cell
 from difflore.tasks.annotations.choice import Choice, Subject
-from difflore.tasks.annotations.rows import COMMIT_ID, FORMAT, choice_of
+from difflore.tasks.annotations.rows import COMMIT_ID, FORMAT, all_rows, choice_of
 from difflore.tasks.annotations.sources import Source, UnknownChangeError
 from difflore.tasks.annotations.store import Store
 
@@ -72,7 +72,7 @@ def import_file(source: Source, path: StrPath, *, annotator: str | None = None, 
     """
     name = name or display_name(path)
     try:
-        rows = list(read_rows(path, name))
+        rows = all_rows(path, name)
     except DiffloreError as error:  # one about the encoding names the path
         raise DiffloreError(str(error).replace(display_name(path), name)) from error
     if not rows:

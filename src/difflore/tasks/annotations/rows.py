@@ -6,17 +6,28 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
+from itertools import islice
 
 from difflore.conventions import CATEGORIES, CATEGORY_OF, TYPE_OF_WORD
 from difflore.errors import UsageError
-from difflore.sources.tables import Row, valid_text
+from difflore.files import StrPath
+from difflore.sources.tables import Row, read_rows, valid_text
 from difflore.tasks.annotations.choice import Choice, timestamp, verdicts
 
 FORMAT = 1
+MAX_ROWS = 200_000
 COMMIT_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 _SEPARATOR = re.compile(r"[,;|\r\n]")
 _MAX_CELL = 30_000
 _ONLY_TYPE = {category: type_ for type_, category in CATEGORY_OF.items() if category != "non-functional"}
+
+
+def all_rows(path: StrPath, name: str | None = None) -> list[Row]:
+    """Read a table that must be in memory whole."""
+    rows = list(islice(read_rows(path, name), MAX_ROWS + 1))
+    if len(rows) > MAX_ROWS:
+        raise rows[-1].error(f"the file is over the limit of {MAX_ROWS:,} rows; split it")
+    return rows
 
 
 def settled(rows: Iterable[Row]) -> Iterator[Row]:

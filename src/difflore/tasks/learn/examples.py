@@ -12,8 +12,8 @@ from difflore.models.labeller_input import split_scopes
 from difflore.sources.git import Repository
 from difflore.sources.history import read_commits
 from difflore.sources.records import change_of
-from difflore.sources.tables import Row, read_rows
-from difflore.tasks.annotations.rows import labels_in, settled
+from difflore.sources.tables import Row
+from difflore.tasks.annotations.rows import all_rows, labels_in, settled
 from difflore.tasks.learn.store import MAX_NAME, is_name
 
 MAX_EXAMPLES = 3_000
@@ -42,7 +42,7 @@ def from_file(repo: Repository, path: StrPath) -> Examples:
 
     A file with other rows keeps its own order.
     """
-    rows = list(read_rows(path))
+    rows = all_rows(path)
     if rows and not any("labels" in row.fields for row in rows):
         rows[0].required("labels")
     rows = [row for row in settled(rows) if row.fields.get("labels", "") is not None]  # null means "not judged"

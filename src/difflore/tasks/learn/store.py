@@ -103,7 +103,8 @@ def _parse(text: str, path: Path) -> _File:
         content = json.loads(text)
         versions = content["format"], content["input_version"]
     except (ValueError, RecursionError, KeyError, TypeError) as error:
-        raise DiffloreError(f"{path} is not a file of learned labels") from error
+        where = f" (line {error.lineno}: {error.msg})" if isinstance(error, json.JSONDecodeError) else ""
+        raise DiffloreError(f"{path} is not a file of learned labels{where}") from error
     if versions != (FORMAT, INPUT_VERSION):
         raise DiffloreError(f"{path} was written by another version of difflore")
     return build(_File, content, path)

@@ -54,6 +54,8 @@ def _on_disk(path: Path, job: Job[Result], warn: Report) -> Result:
         with _diagnosed(), closing(_connect(path)) as connection:
             return job(connection)
 
+    if path.parent.is_file():
+        raise UnusableIndexError(f"{path.parent} is a file")
     path.parent.mkdir(parents=True, exist_ok=True)
     with suppress(_DamagedIndexError):
         return run()
