@@ -1,6 +1,7 @@
 """`search`: building the index, and a query once it is built."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from urllib.parse import urlencode
 
 from ..cases import Case, Job
@@ -13,8 +14,8 @@ SEARCH = f"search({QUERY!r}"
 
 
 def cases(inputs: Inputs) -> Iterator[Case]:
-    def index(size: int) -> list[Job]:
-        repo, elsewhere = inputs.stages[size], str(inputs.folder())
+    def index(repo: Path) -> list[Job]:
+        elsewhere = str(inputs.folder())
         warm = f"{SEARCH}, repo={str(inputs.made_up(1))!r})"
         return [
             git(repo, "log -p"),
@@ -35,5 +36,6 @@ def cases(inputs: Inputs) -> Iterator[Case]:
             Requests("HTTP", repo, f"/api/search?{urlencode({'q': QUERY})}"),
         ]
 
-    yield Case("search, indexing", "commits", list(inputs.stages), index, rate=True)
+    yield Case("search, indexing", "commits", list(inputs.stages), lambda n: index(inputs.stages[n]), rate=True)
+    yield Case("search, indexing equal commits", "commits", inputs.tenfold(500), lambda n: index(inputs.made_up(n)))
     yield Case("search, a query", "commits", list(inputs.stages), query)
