@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from difflore import __version__
-from difflore.cli.output import standard_streams, warn
+from difflore.cli.output import reader_left, standard_streams, warn
 from difflore.errors import DiffloreError, UsageError
 
 COMMANDS = {
@@ -107,9 +107,9 @@ def _status_of(argv: list[str]) -> int:
     except DiffloreError as error:
         warn(f"error: {error}")
         return USAGE if isinstance(error, UsageError) else FAILURE
-    except BrokenPipeError:  # the reader, such as `head`, has what it wanted
-        return 0
     except OSError as error:
+        if reader_left(error):  # the reader, such as `head`, has what it wanted
+            return 0
         warn(f"error: {f'{error.filename}: ' if error.filename else ''}{error.strerror or error}")
         return FAILURE
     except (MemoryError, RecursionError) as error:

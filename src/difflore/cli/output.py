@@ -1,5 +1,6 @@
 """Results to stdout, warnings and progress to stderr. Users' text never reaches a terminal as control codes."""
 
+import errno
 import io
 import os
 import sys
@@ -19,11 +20,11 @@ Cell = str | tuple[str, str]
 
 @contextmanager
 def standard_streams() -> Iterator[None]:
-    """Like git, write UTF-8 whatever the locale. A closed or full stream makes no noise when Python exits."""
+    """Like git, write UTF-8 and LF on any system. A closed or full stream makes no noise when Python exits."""
     sys.stdout, sys.stderr = streams = [stream or io.StringIO() for stream in (sys.stdout, sys.stderr)]
     for stream in streams:
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="replace")
+            stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")
     try:
         yield
     finally:
@@ -32,6 +33,16 @@ def standard_streams() -> Iterator[None]:
                 stream.flush()
             except OSError:
                 os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def reader_left(error: OSError) -> bool:
+    """Whether stdout is a closed pipe. Windows calls that an invalid argument, so there one more write tells."""
+    if sys.platform == "win32" and error.errno == errno.EINVAL and not error.filename:
+        try:
+            print(flush=True)
+        except OSError:
+            return True
+    return isinstance(error, BrokenPipeError)
 
 
 def warn(message: str) -> None:
