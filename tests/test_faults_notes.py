@@ -115,11 +115,12 @@ def test_a_bare_sha256_repository_in_an_ascii_locale(tmp_path, cli):
         ("CHANGELOG.md", "#\n", MAX_CHANGELOG_BYTES // 2 + 1, "limit of 16 MiB"),
         ("CHANGELOG.md", "#\n", 2**20, "limit of 250,000 lines"),
         ("notes.j2", "{{ 1 }}", 2**18, "limit of 1 MiB"),
+        ("notes.j2", "\n", 1, "is empty"),
         ("notes.j2", "{% if 1 %}", 5000, "nested too deeply"),
         (".github/release.yml", "- a\n", 2**19, "limit of 1 MiB"),
         (".github/release.yml", "- ", 5000, "nested too deeply"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_file_past_a_limit_is_refused(fixed, name, piece, times, cause):
     (path := fixed.path / name).parent.mkdir(exist_ok=True)
@@ -127,3 +128,11 @@ def test_a_file_past_a_limit_is_refused(fixed, name, piece, times, cause):
     option = {".md": ("--prepend", path), ".j2": ("--template", path), ".yml": ()}[path.suffix]
     result = capped("-C", fixed.path, "notes", *option, mebibytes=300, cpu_seconds=5)
     assert result.code == 3 and cause in result.err
+
+
+def test_a_page_that_is_not_checked_is_named(repo):
+    pages = {"docs/huge.md": "`fetch_rows`\n" * 2**19, "docs/nul.md": "Call `fetch_rows`.\0\n", "docs/empty.md": ""}
+    repo.commit("Start", {"io.py": "def fetch_rows():\n    pass\n", **pages})
+    repo.commit("Remove", {"io.py": ""})
+    result = capped("-C", repo.path, "docs", "--json", mebibytes=300, cpu_seconds=5)
+    assert [line.split()[2] for line in result.err.splitlines()] == ["docs/huge.md", "docs/nul.md"]

@@ -82,6 +82,13 @@ def test_a_stray_tag_is_no_renamed_release(project, stray):
     assert project.release().previous == "v1.0.0"
 
 
+def test_a_renamed_line_may_skip_a_major_number(project):
+    for minor in range(3):
+        project.work(f"fix: repair part {minor}")
+        project.git("tag", f"tables-v3.{minor}.0")
+    assert project.release(latest=True).version == "tables-v3.2.0"
+
+
 @pytest.mark.parametrize(
     ("previous", "after"),
     [

@@ -9,6 +9,7 @@ from difflore.files import StrPath
 from difflore.sources import history
 from difflore.sources.git import Repository
 from difflore.sources.ranges import find_range
+from difflore.sources.snapshot import MAX_BLOB_BYTES
 from difflore.sources.targets import Staged, is_url, pull_range, without_ignored
 from difflore.tasks.docs.cut_diffs import uncut
 from difflore.tasks.docs.finding import Finding
@@ -57,6 +58,7 @@ def check_changes(
         gaps.append("the range holds no changes; its older end goes first")
     found = {*stale_names(removals, project), *stale_paths(moves, project), *undocumented_names(additions, project)}
     gaps += (f"this clone lacks the contents of {path}" for path in sorted(project.missing))
+    gaps += (f"{path} was not checked: it is not text, or over {MAX_BLOB_BYTES >> 20} MiB" for path in project.unread)
     if warn:
         for gap in dict.fromkeys(gaps):
             warn(gap)

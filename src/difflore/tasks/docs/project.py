@@ -17,6 +17,7 @@ from difflore.tasks.docs.markup import FORMATS
 from difflore.tasks.docs.words import words_of
 
 _CACHED_CHARACTERS = 64 * 2**20
+_EMPTY_BLOBS = ("e69de29bb2d1d643", "473a0f4c3be8a936")  # in SHA-1 and SHA-256
 _NOT_OURS = re.compile(r"(?:^|/)(?:fixtures?|testdata|__\w+__|snapshots?|resources|templates?|licen[sc]es?)[/.]", re.I)
 
 
@@ -47,11 +48,15 @@ class Reader:
 
 
 class Project:
-    """The files of a commit, or with None of the index. `missing` collects those that the clone lacks."""
+    """The files of a commit, or with None of the index.
+
+    `missing` collects those that the clone lacks, and `unread` the pages that are binary or too large.
+    """
 
     def __init__(self, reader: Reader, commit: str | None) -> None:
         self.reader, self.commit = reader, commit
         self.missing: set[str] = set()
+        self.unread: list[str] = []
 
     @cached_property
     def files(self) -> dict[str, str]:
@@ -61,7 +66,9 @@ class Project:
     def pages(self) -> dict[str, str]:
         """The text of each page that describes the project as it is, by path."""
         paths = (path for path in self.files if _part(path) == "page" and not self.reader.skipped(path))
-        return dict(sorted(self.read(paths)))
+        pages = dict(sorted(self.read(paths)))
+        self.unread = [path for path, text in pages.items() if not (text or self.files[path].startswith(_EMPTY_BLOBS))]
+        return pages
 
     @cached_property
     def pages_by_word(self) -> dict[bytes, list[str]]:

@@ -24,8 +24,10 @@ def load_template(path: StrPath) -> Callable[[Release], str]:
     environment = ImmutableSandboxedEnvironment(
         undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True, keep_trailing_newline=True
     )
+    if not (source := read_text(path, limit=MAX_TEMPLATE_BYTES)).strip():
+        raise DiffloreError(f"{name} is empty")
     try:
-        template = environment.from_string(read_text(path, limit=MAX_TEMPLATE_BYTES))
+        template = environment.from_string(source)
     except TemplateSyntaxError as error:
         raise DiffloreError(f"{name}, line {error.lineno}: {error.message}") from error
     except (RecursionError, SyntaxError) as error:  # Jinja compiles to Python, which nests 20 loops at most

@@ -9,6 +9,7 @@ from difflore.tasks.notes.tags import Tag, by_family, family_meant, matching, re
 from difflore.tasks.notes.versions import parse_version
 
 _MOST = 0.8
+_FEW = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,9 +98,8 @@ class Timeline:
         (first, last), (lowest, highest) = (min(ages), max(ages)), (min(ranks), max(ranks))
         before = [tag for tag in family if self._age[tag.commit] < first and self._rank(tag) < lowest]
         after = [tag for tag in family if self._age[tag.commit] > last and self._rank(tag) > highest]
-        if after and min(map(_major, after)) > max(map(_major, line)) + 1:  # `deploy/2024.01.05` after `v1.3.0`
-            after = []
-        return next((part for part in (before, after) if len(part) >= _MOST * len(family)), [])
+        parts = (before,) if _are_strays(after, line) else (before, after)
+        return next((part for part in parts if len(part) >= _MOST * len(family)), [])
 
     def _cut(self, head: str) -> list[Span]:
         spans: list[Span] = []
@@ -118,6 +118,8 @@ class Timeline:
         return max(tips, key=self._rank, default=None)
 
 
-def _major(tag: Tag) -> int:
-    version = parse_version(tag.name)
-    return version.numbers[0] if version else 0
+def _are_strays(later: list[Tag], line: list[Tag]) -> bool:
+    """After `v1.3.0`, neither `deploy/2024.01.05` nor a lone `backup-python3.11` is the next release."""
+    new, old = ([version for tag in tags if (version := parse_version(tag.name))] for tags in (later, line))
+    next_major = max(each.numbers[0] for each in old) + 1
+    return all(each.numbers[0] > next_major and (each.dated or len(new) <= _FEW) for each in new)
