@@ -15,7 +15,7 @@ from difflore import DiffloreError, files, label
 from difflore.cli.main import main
 from difflore.config import load_config
 from difflore.models.engine import Encoder
-from difflore.sources import git, git_diffs, history
+from difflore.sources import git, git_diffs, history, snapshot
 from difflore.sources.git import Repository
 from difflore.sources.ranges import Range, find_range
 
@@ -151,6 +151,13 @@ def test_a_file_past_the_limit_is_binary(repo, monkeypatch):
 def test_a_patch_with_millions_of_lines_of_message(tmp_path, head):
     (path := tmp_path / "long.patch").write_text(head + "    a\n" * 2_000_000)
     assert capped("label", path, "--json", mebibytes=500).json[0]["title"] == "fix: a"
+
+
+def test_a_blob_past_the_limit_is_passed_over(repo, monkeypatch):
+    monkeypatch.setattr(snapshot, "MAX_BLOB_BYTES", 4)
+    commit = repo.commit("Add", {"a": "", "b": "x" * 9, "c": "four"})
+    blobs = snapshot.list_files(Repository(repo.path), commit).values()
+    assert [text for _, text in snapshot.read_blobs(Repository(repo.path), blobs)] == ["", "", "four"]
 
 
 def test_a_model_that_the_engine_refuses(tmp_path):

@@ -97,6 +97,13 @@ def test_mutated_patches_reach_the_models_or_are_refused(samples, seed):
     assert ROUNDS / 5 < read < ROUNDS
 
 
+def test_pasting_changes_nothing(samples):
+    mail = samples[-1].decode()
+    pasted = mail.replace(" ", "\xa0", 1).replace("100644\n", "100644 \n")
+    (clean,), (change,) = parse_patches(mail, "clean"), parse_patches(pasted, "pasted")
+    assert (change.title, change.files) == (clean.title, clean.files)
+
+
 def test_a_long_patch_is_split_as_a_short_one_is():
     rng = random.Random(0)
     body = "".join(rng.choice(["\n", " \n", f" {'x' * 90}\n"]) for _ in range(2_999))

@@ -49,15 +49,15 @@ class _Section:
     def read_header(self, line: str) -> None:
         match line.split(" ", 2):
             case ["new", "file", mode]:
-                self.status, self.new_mode = "added", mode.removeprefix("mode ")
+                self.status, self.new_mode = "added", mode.removeprefix("mode ").strip()
             case ["deleted", "file", mode]:
-                self.status, self.old_mode = "deleted", mode.removeprefix("mode ")
+                self.status, self.old_mode = "deleted", mode.removeprefix("mode ").strip()
             case ["old", "mode", mode]:
-                self.old_mode = mode
+                self.old_mode = mode.strip()
             case ["new", "mode", mode]:
-                self.new_mode = mode
+                self.new_mode = mode.strip()
             case ["index", _, mode]:
-                self.old_mode = self.new_mode = mode
+                self.old_mode = self.new_mode = mode.strip()
             case ["rename" | "copy" as verb, "from", path]:
                 self.status = "renamed" if verb == "rename" else "copied"
                 self.old_path = paths.unquote(path)

@@ -98,7 +98,7 @@ class Repository:
 
     def _path_from(self, *options: str) -> Path:
         with self.stream("rev-parse", *options) as output:
-            return self.path / os.fsdecode(output.buffer.read().removesuffix(b"\n"))
+            return self.path / os.fsdecode(bytes(output.buffer.read()).removesuffix(b"\n"))
 
     @cached_property
     def root(self) -> Path | None:

@@ -16,7 +16,7 @@ _MAX_MAIL_HEADER = 2_000
 _MAX_MAIL_HEAD = 2**18
 _MAX_LOG_HEADERS = 100
 _MAIL = re.compile(r"^From (\S+) \w{3} \w{3} .*\n(?=[\w-]+: )", re.MULTILINE)
-_MAIL_HEADERS = re.compile(r"(?=[\w-]+: )(?:.+\n){0,60}?Subject: ")
+_MAIL_HEADERS = re.compile(r"(?:.*\n)??(?=[\w-]+: )(?=(?:.+\n){0,60}?Subject: )")  # perhaps after a mangled line
 _BLANK_LINE = re.compile(r"\n *\n")
 _LOG = re.compile(r"^commit ([0-9a-f]{7,64})(?: \(.*\))?\n(?=[A-Za-z]+: )", re.MULTILINE)
 _ONE_LINE_LOG = re.compile(r"^([0-9a-f]{7,64}) (?:\((?:HEAD|tag: )[^()\n]*\) )?", re.MULTILINE)
@@ -40,8 +40,8 @@ def parse_patches(text: str, name: str) -> list[Change]:
     text = plain_patch(text)
     if _MAIL.search(text):
         pieces = [_from_mail(name if "@" in id_ else id_, mail) for id_, mail in _split(_MAIL, text)]
-    elif _MAIL_HEADERS.match(text):
-        pieces = [_from_mail(name, text)]
+    elif start := _MAIL_HEADERS.match(text):
+        pieces = [_from_mail(name, text[start.end() :])]
     elif _ONE_LINE_LOG.match(text):
         pieces = [_from_one_line(id_, entry) for id_, entry in _split(_ONE_LINE_LOG, text)]
     else:

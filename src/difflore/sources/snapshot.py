@@ -27,11 +27,15 @@ def read_blobs(repo: Repository, ids: Iterable[str]) -> Iterator[tuple[str, str 
     """Yield each blob's id and text: "" if it is binary or over the limit, None if the clone lacks it."""
     remaining = iter(ids)
     while batch := list(islice(remaining, _BATCH)):
+        done = 0
         try:
-            yield from list(_read_batch(repo, batch))
+            for blob in _read_batch(repo, batch):
+                done += 1
+                yield blob
         except GitError:  # git stops at the first blob that a partial clone was only promised
-            texts = dict(_read_batch(repo, repo.present(batch)))
-            yield from ((id_, texts.get(id_)) for id_ in batch)
+            present = repo.present(batch[done:])
+            blobs = _read_batch(repo, [id_ for id_ in batch[done:] if id_ in present])
+            yield from (next(blobs) if id_ in present else (id_, None) for id_ in batch[done:])
 
 
 def _read_batch(repo: Repository, ids: Iterable[str]) -> Iterator[tuple[str, str | None]]:
@@ -41,6 +45,10 @@ def _read_batch(repo: Repository, ids: Iterable[str]) -> Iterator[tuple[str, str
             if header[1] != "blob":
                 yield header[0], None
                 continue
-            data = raw.read(int(header[2]) + 1)[:-1]
-            text = decode(data, "replace") if len(data) <= MAX_BLOB_BYTES else ""
+            size, data = int(header[2]), b""
+            for start in range(0, size, MAX_BLOB_BYTES):  # a larger blob passes through a piece at a time
+                data = raw.read(min(size - start, MAX_BLOB_BYTES))
+            if raw.read(1) != b"\n":
+                raise GitError(f"git stopped in the middle of the blob {header[0]}")
+            text = decode(data, "replace") if size <= MAX_BLOB_BYTES else ""
             yield header[0], "" if "\0" in text else text.replace("\r\n", "\n").replace("\r", "\n")
