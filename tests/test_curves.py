@@ -47,7 +47,8 @@ def test_the_best_epoch_is_kept_across_an_interruption(tmp_path, monkeypatch, st
 def test_runs_are_compared_in_one_plot(tmp_path):
     curve = [{"training loss": 2.0, "validation loss": loss, "validation perplexity": 9.0} for loss in (3.0, 1.0)]
     for name, curves in {"$one^$": {"only": curve}, "two": {"a": curve, "b": curve[:1]}, "none": {}}.items():
-        manifest = {"format": 1, "task": "any", "input_version": 1, "settings": {}, "checksums": {}, "curves": curves}
+        manifest = {"format": 1, "task": "any", "input_version": 1, "settings": {}, "checksums": {"a": ""}}
+        manifest["curves"] = curves
         (tmp_path / name).mkdir()
         (tmp_path / name / "bundle.json").write_text(json.dumps(manifest))
     plot = tmp_path / "curves.png"

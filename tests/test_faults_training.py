@@ -25,6 +25,7 @@ from difflore.cli import action
 from difflore.training import dataset, loop
 from difflore.training.new_bundle import new_bundle, seal
 from difflore.training.recipe import Stage, read_recipe
+from difflore.training.scoring.plots import plot_curves
 from difflore.training.scoring.sets import changes_of, read_set
 from difflore.training.thesis import baseline
 
@@ -143,7 +144,15 @@ if "popen_loky" in " ".join(sys.orig_argv):
 """
 
 
-def test_ctrl_c_while_workers_start(history, tmp_path):
+@pytest.fixture
+def ctrl_c():
+    """A shell starts its background jobs deaf to it."""
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, handler)
+
+
+def test_ctrl_c_while_workers_start(history, tmp_path, ctrl_c):
     """A terminal signals every process of the job, and a new worker is still importing."""
     (tmp_path / "sitecustomize.py").write_text(INTERRUPT)
     command = [sys.executable, "-m", "difflore", "mine", history.path, "-o", tmp_path / "data", "-j", "1"]
@@ -174,6 +183,17 @@ def test_limits_of_mining(history, tmp_path):
     command = ("mine", history.path, "-o", tmp_path, "--limit")
     assert capped(*command, 10**20).code == 2
     assert capped(*command, 1, "-j", 100_000, "--json", cpu_seconds=20).json[0]["rows"] == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "saved"),
+    [("projects.csv", text) for text in (b"1,2\r\n", b"1;2\n", "1,2\n".encode("utf-16"))]
+    + [("projects.csv.gz", b"1,2")],
+)
+def test_a_dump_that_another_program_saved_is_refused(tmp_path, name, saved):
+    (tmp_path / name).write_bytes(saved)
+    with pytest.raises(DiffloreError, match=f"{name}( is not as MySQL dumps it|: Not a gzipped file)"):
+        difflore.list_ghtorrent(tmp_path, output=tmp_path / "lists", spark="local")
 
 
 def fit(checkpoint, rate=0.1):
@@ -220,7 +240,7 @@ def write_bundle(output, write=lambda folder: (folder / "weights").write_text("1
     return output
 
 
-def test_a_bundle_outlives_a_full_disk_a_second_run_and_a_kill(tmp_path):
+def test_a_bundle_outlives_a_full_disk_a_second_run_and_a_kill(tmp_path, ctrl_c):
     output = write_bundle(tmp_path / "model")
     before = contents(output)
     with pytest.raises(DiffloreError, match="File too large"), room_for(1_000):
@@ -252,6 +272,16 @@ def test_a_bundle_replaces_no_file_of_the_users(tmp_path):
     (tmp_path / "a.toml").write_text('task = "fasttext"')
     with pytest.raises(DiffloreError, match="work folder must be outside"):
         difflore.train(tmp_path / "a.toml", tmp_path / "work", data=tmp_path, work=tmp_path / "work")
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+def test_a_plot_with_any_name_replaces_the_last_only_when_whole(tmp_path):
+    curves = {"集 \udcc3\udca9": [{"validation loss": 1.0}]}
+    plot_curves(curves, tmp_path / "a.png")
+    before = contents(tmp_path)
+    with pytest.raises(OSError, match="File too large"), room_for(1_000):
+        plot_curves(curves, tmp_path / "a.png")
+    assert contents(tmp_path) == before
 
 
 STAGED = 'task = "classifier"\nbase = {name = "a", licence = "b"}\nstages = [{source = "given", learning_rate = 1, '

@@ -196,6 +196,7 @@ def test_a_table_picks_commits_and_survives_a_missing_clone(repo, tmp_path):
     picked = repo.commit("Picked", {"a": "2\n"})
     repo.git("switch", "-q", "main")
     (tmp_path / "lists").mkdir()
+    (tmp_path / "lists/0.csv").write_text("repo,number,sha\n")
     (tmp_path / "lists/1.csv").write_text(f"repo,number,sha\nus/gone,1,{picked}\nus/repo,1,{'0' * 39}1\n")
     (tmp_path / "lists/2.csv").write_text(f"repo,number,sha\nus/repo,1,{picked}\nus/repo,2,{picked.upper()}\n")
     report = mine(output=tmp_path / "data", repositories=tmp_path / "lists", clones=tmp_path)

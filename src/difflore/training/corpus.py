@@ -68,7 +68,7 @@ def find_clone(clones: Path, name: str) -> Path:
 def commit_id(row: Row) -> str:
     id_ = (row.text("sha").strip() or row.required("id" if "id" in row.fields else "sha")).lower()
     if not COMMIT_ID.fullmatch(id_):
-        raise row.error(f"'{id_}' is not a whole commit id")
+        raise row.error(f"{id_!r} is not a whole commit id")
     return id_
 
 

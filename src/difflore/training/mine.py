@@ -55,7 +55,7 @@ def mine(
     lists = iter(()) if repositories is None else read_lists(repositories, Path(clones))
     first = [*(name_origin(place, dev_share) for place in repos), *next(lists, ())]
     if not first:
-        raise UsageError("name at least one repository")
+        raise UsageError(f"{repositories} lists no repository" if repositories else "name at least one repository")
     choice = Choice(read_labels([] if labels is None else [labels]), limit=limit, filters=filters)
     with ExitStack() as stack:
         # GitHub asks each client for one request at a time.

@@ -75,8 +75,8 @@ def read_rows(
         id_ = example.change.id
         label = given.get(id_) or GivenLabel(typed[id_][1])
         author_type = TYPES.index(example.author_type) if example.author_type else None
-        row = Row(id_, example.repo, build_input(example.change), TYPES.index(label.type), author_type, label.unsure)
-        (rows.dev if example.split == "dev" else rows.given if id_ in given else rows.authors).append(row)
+        built = Row(id_, example.repo, build_input(example.change), TYPES.index(label.type), author_type, label.unsure)
+        (rows.dev if example.split == "dev" else rows.given if id_ in given else rows.authors).append(built)
     if len({row.type for row in rows.given}) < 2 or len(rows.given) < 20:
         raise DiffloreError(f"{data} has {len(rows.given)} labelled training changes; 20, of two types, are the least")
     return _hold_out(rows, stack_share)

@@ -1,6 +1,8 @@
 """GHTorrent's MySQL table dumps to lists of pull requests and commits that `mine` can collect."""
 
+import gzip
 import re
+import zlib
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
@@ -28,6 +30,7 @@ _COLUMNS = {
 # Free text holds line breaks, so these files are each read by one task. The larger ones are split.
 _WITH_TEXT = ("users", "projects", "pull_request_comments")
 _REVIEW_TABLES = ("users", "pull_request_comments")
+_FIRST_ROW = re.compile(rb'(?:\xef\xbb\xbf)?\n*"?\w+"?,(?! )')
 _SESSION = {
     "spark.sql.session.timeZone": "UTC",
     "spark.sql.optimizer.canChangeCachedPlanOutputPartitioning": "true",  # else each step is 200 tasks, however small
@@ -76,8 +79,21 @@ def list_dumps(
 def _find(dumps: Path, table: str) -> Path:
     for name in (f"{table}.csv", f"{table}.csv.gz"):
         if (dumps / name).is_file():
+            _check_form(dumps / name)
             return (dumps / name).resolve()
     raise DiffloreError(f"{dumps} has no {table}.csv; name the folder of an unpacked GHTorrent MySQL dump")
+
+
+def _check_form(path: Path) -> None:
+    """Spark would read a file that another program saved as rows of nulls. MySQL writes no bare CRLF or NUL."""
+    try:
+        with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as file:
+            start = file.read(2**16)
+    except (OSError, EOFError, zlib.error) as error:
+        raise DiffloreError(f"cannot read {path}: {error}") from error
+    has_cr = b"\r\n" in start or (b"\r" in start and b"\n" not in start)
+    if has_cr or b"\0" in start or (start and not _FIRST_ROW.match(start)):
+        raise DiffloreError(f"{path} is not as MySQL dumps it: UTF-8, commas between fields, and LF after each row")
 
 
 def _read(spark: SparkSession, table: str, path: Path | None) -> DataFrame:

@@ -53,7 +53,7 @@ def read_lists(path: StrPath, clones: Path) -> Iterator[list[Origin]]:
     tables = sorted(Path(path).glob("[!._]*.csv")) if Path(path).is_dir() else [path]
     if not tables:
         raise DiffloreError(f"{display_name(path)} holds no .csv file that lists repositories")
-    return (_read_list(table, clones) for table in tables)
+    return filter(None, (_read_list(table, clones) for table in tables))
 
 
 def read_clones(path: StrPath, clones: Path) -> list[Clone]:
@@ -63,6 +63,8 @@ def read_clones(path: StrPath, clones: Path) -> list[Clone]:
         if isinstance(origin, Remote):
             raise DiffloreError(f"{path} lists {origin.url}; a recipe's repositories are clones, named owner/name")
         found.append(replace(origin, path=find_clone(clones, origin.name)))
+    if not found:
+        raise DiffloreError(f"{path} lists no repository")
     return found
 
 
@@ -101,9 +103,7 @@ def _origin(row: Row, repo: str, split: str, head: str, clones: Path) -> Origin:
             raise row.error(str(error)) from error
     with suppress(DiffloreError):
         return Clone(repo, find_clone(clones, repo).absolute(), split, head)
-    return Clone(
-        repo, clone_path(clones, repo).absolute(), split, head
-    )  # it fails in its turn; the rest are mined
+    return Clone(repo, clone_path(clones, repo).absolute(), split, head)  # it fails in its turn; the rest are mined
 
 
 def _number(row: Row) -> tuple[int, ...]:
@@ -111,7 +111,7 @@ def _number(row: Row) -> tuple[int, ...]:
         return ()
     digits = word.lstrip("#!").removesuffix(".0")
     if not (digits.isdecimal() and len(digits) < 10):
-        raise row.error(f"'{word}' is not a pull request's number")
+        raise row.error(f"{word!r} is not a pull request's number")
     return (int(digits),)
 
 

@@ -1,9 +1,11 @@
 """A confusion matrix and a reliability diagram for one evaluation, and the learning curves of several runs."""
 
+import warnings
 from pathlib import Path
 
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator
 
 from difflore.files import replacing
@@ -62,5 +64,8 @@ def plot_curves(curves: dict[str, Curve], path: Path) -> None:
 
 
 def save_figure(figure: Figure, path: Path) -> None:
-    with replacing(path) as scratch:
+    for text in figure.findobj(Text):  # outside a UTF-8 locale, a file's name holds undecoded bytes
+        text.set_text(text.get_text().encode(errors="surrogateescape").decode(errors="replace"))
+    with replacing(path) as scratch, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
         figure.savefig(scratch, format="png", dpi=110)

@@ -25,10 +25,11 @@ _SPACED = re.compile(r" (?=[.,;:()\[\]])|(?<=[.(\[#@]) |(?<=[/*]) (?=[/*])|(?<=[
 def read_set(path: Path, split: str | None) -> list[Row]:
     """Return a table's rows, or a mined data set's labelled changes as rows."""
     rows = list(_mined_rows(path, split) if path.is_dir() else settled(read_rows(path)))
-    rows = [row for row in rows if split is None or row.text("split").strip().lower() == split]
-    if not rows:
+    if not (chosen := [row for row in rows if split is None or row.text("split").strip().lower() == split]):
+        if rows:  # it may have no such column
+            rows[0].required("split")
         raise DiffloreError(f"{path} has no labelled rows" + (f" in the split '{split}'" if split else ""))
-    return rows
+    return chosen
 
 
 def other_outputs(rows: Sequence[Row], own: Collection[str]) -> dict[str, list[str]]:
