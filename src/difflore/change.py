@@ -1,10 +1,13 @@
 """The one record that every source produces and every task reads."""
 
+import re
 from dataclasses import dataclass
 from typing import Literal
 
 Status = Literal["added", "deleted", "modified", "renamed", "copied"]
 Kind = Literal["commit", "pull", "sync", "patch"]
+
+COMMIT_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,6 +6,7 @@ from collections import Counter
 from difflore.cli import output
 from difflore.cli.arguments import add_json
 from difflore.errors import UsageError
+from difflore.files import as_typed
 from difflore.tasks.notes.publish import prepend_notes, render_notes
 from difflore.tasks.notes.release import Release
 from difflore.tasks.notes.render import checks_of
@@ -17,24 +18,30 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "range",
         nargs="?",
-        type=_utf8,
+        type=as_typed,
         metavar="RANGE",
         help="A..B, or one revision for all its history (default: what is unreleased, else the latest release)",
     )
     add("-l", "--latest", action="store_true", help="only the latest release")
     add("-u", "--unreleased", action="store_true", help="only what no release holds")
-    add("-t", "--tag", type=_utf8, metavar="NAME", help="name the unreleased changes, or pick the release of that name")
+    add(
+        "-t",
+        "--tag",
+        type=as_typed,
+        metavar="NAME",
+        help="name the unreleased changes, or pick the release of that name",
+    )
     add("--bump", action="store_true", help="name the unreleased changes with the next SemVer version")
     add("--bumped-version", action="store_true", help="print only the next version")
     add(
         "--tag-pattern",
-        type=_utf8,
+        type=as_typed,
         metavar="REGEX",
         help="the tags that are releases (default: those that name a version)",
     )
     add(
         "--include-path",
-        type=_utf8,
+        type=as_typed,
         metavar="GLOB",
         action="append",
         default=[],
@@ -49,11 +56,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("-p", "--prepend", metavar="FILE", help="add to this changelog in place of printing")
     add("--explain", action="store_true", help="list each omitted change and its reason on stderr")
     add_json(parser)
-
-
-def _utf8(argument: str) -> str:
-    """Tags and paths are compared with git's output, which is read as UTF-8 even in an ASCII locale."""
-    return argument.encode(errors="surrogateescape").decode(errors="replace")
 
 
 def run(args: argparse.Namespace) -> None:

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from difflore.change import Change
+from difflore.change import COMMIT_ID, Change
 from difflore.config import MESSAGE_STYLES, MessageSettings, load_config
 from difflore.conventions import parse_prefix, strip_prefix
 from difflore.diffs.account import Account, account_of
@@ -16,7 +16,7 @@ from difflore.sources.git import Repository
 from difflore.sources.git_diffs import changed_paths
 from difflore.sources.targets import STAGED, Target, read_targets
 from difflore.tasks.label import label_changes
-from difflore.tasks.styling.habits import COMMIT_ID, Habits
+from difflore.tasks.styling.habits import Habits
 from difflore.tasks.styling.style import Style, printable
 from difflore.tasks.writing.hints import hint_subject, plain_hint
 from difflore.tasks.writing.llm_writer import Draft, LLMWriter

@@ -7,11 +7,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from difflore.change import COMMIT_ID
 from difflore.conventions import TYPE_OF_WORD, TYPES
 from difflore.errors import DiffloreError
 from difflore.files import StrPath, display_name
 from difflore.sources.tables import Row, read_rows
-from difflore.tasks.annotations.rows import COMMIT_ID, settled
+from difflore.tasks.annotations.rows import settled
 
 SPLITS = ("test", "dev", "train")
 

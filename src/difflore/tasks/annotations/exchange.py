@@ -8,11 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
+from difflore.change import COMMIT_ID
 from difflore.errors import DiffloreError, UsageError
 from difflore.files import StrPath, display_name, write_text
 from difflore.sources.tables import Row, safe_cell
 from difflore.tasks.annotations.choice import Choice, Subject
-from difflore.tasks.annotations.rows import COMMIT_ID, FORMAT, all_rows, choice_of
+from difflore.tasks.annotations.rows import FORMAT, all_rows, choice_of
 from difflore.tasks.annotations.sources import Source, UnknownChangeError
 from difflore.tasks.annotations.store import Store
 

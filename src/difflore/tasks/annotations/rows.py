@@ -8,6 +8,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import islice
 
+from difflore.change import COMMIT_ID
 from difflore.conventions import CATEGORIES, CATEGORY_OF, TYPE_OF_WORD
 from difflore.errors import UsageError
 from difflore.files import StrPath
@@ -16,7 +17,6 @@ from difflore.tasks.annotations.choice import Choice, timestamp, verdicts
 
 FORMAT = 1
 MAX_ROWS = 200_000
-COMMIT_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 _SEPARATOR = re.compile(r"[,;|\r\n]")
 _MAX_CELL = 30_000
 _ONLY_TYPE = {category: type_ for type_, category in CATEGORY_OF.items() if category != "non-functional"}

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Protocol
 
-from difflore.change import Change
+from difflore.change import COMMIT_ID, Change
 from difflore.config import load_config
 from difflore.errors import UsageError
 from difflore.files import StrPath
@@ -18,7 +18,6 @@ from difflore.sources.tables import read_rows
 from difflore.sources.targets import path_matcher
 from difflore.tasks.annotations.choice import MAX_ID, Subject, check_name
 from difflore.tasks.annotations.corrections import FILE_NAME, store_path
-from difflore.tasks.annotations.rows import COMMIT_ID
 from difflore.tasks.notes.cache import digest
 
 

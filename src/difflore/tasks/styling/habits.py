@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from difflore.change import Change
+from difflore.change import COMMIT_ID, Change
 from difflore.config import MessageSettings
 from difflore.conventions import CATEGORY_OF, TYPE_OF_WORD, TYPES, is_bot, parse_prefix, split_emoji
 from difflore.errors import GitError
@@ -20,7 +20,6 @@ from difflore.tasks.styling.tickets import split_ticket, ticket_for
 
 COMMITS_READ = 300
 COMMITS_WEIGHED = 60
-COMMIT_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 
 _DECAY = 0.96
 _MIN_TYPED = 0.4

@@ -8,14 +8,14 @@ from dataclasses import replace
 from itertools import count, groupby
 from pathlib import Path
 
-from difflore.change import Change, FileDiff, Hunk, split_message
+from difflore.change import COMMIT_ID, Change, FileDiff, Hunk, split_message
 from difflore.diffs.paths import NULL, path_of_sides
 from difflore.errors import DiffloreError, needs_extra
 from difflore.sources import history
 from difflore.sources.git import Repository
 from difflore.sources.records import change_of
 from difflore.sources.tables import Row, read_rows
-from difflore.tasks.annotations.rows import COMMIT_ID, settled
+from difflore.tasks.annotations.rows import settled
 from difflore.training.corpus import find_clone
 
 _TOKENISED_FILE = re.compile(r"<nl> mmm (?=\S)")
