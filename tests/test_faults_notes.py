@@ -113,7 +113,7 @@ def test_a_bare_sha256_repository_in_an_ascii_locale(tmp_path, cli):
     ("name", "piece", "times", "cause"),
     [
         ("CHANGELOG.md", "#\n", MAX_CHANGELOG_BYTES // 2 + 1, "limit of 16 MiB"),
-        ("CHANGELOG.md", "#\n", 2**20, "limit of 250,000 lines"),
+        ("CHANGELOG.md", "#\n", 2**20, "limit of 200,000 lines"),
         ("notes.j2", "{{ 1 }}", 2**18, "limit of 1 MiB"),
         ("notes.j2", "\n", 1, "is empty"),
         ("notes.j2", "{% if 1 %}", 5000, "nested too deeply"),
@@ -136,3 +136,13 @@ def test_a_page_that_is_not_checked_is_named(repo):
     repo.commit("Remove", {"io.py": ""})
     result = capped("-C", repo.path, "docs", "--json", mebibytes=300, cpu_seconds=5)
     assert [line.split()[2] for line in result.err.splitlines()] == ["docs/huge.md", "docs/nul.md"]
+
+
+def test_a_long_line_takes_no_long_time(repo):
+    page = f"Call fetch_rows: <img data={'A' * 10**6}>\n"
+    repo.commit("feat: start", {"io.py": "def fetch_rows():\n    pass\n", "README.md": page})
+    repo.stage({"io.py": ""})
+    (message := repo.path / ".git/message").write_text("fix: keep cells\n\nBREAKING " + "<!-- " * 10**5)
+    repo.git("commit", "-qF", message)
+    assert capped("-C", repo.path, "docs", cpu_seconds=5).out.startswith("README.md:1: stale")
+    assert "Keep cells" in capped("-C", repo.path, "notes", cpu_seconds=5).out

@@ -9,7 +9,7 @@ from difflore.tasks.docs.markup import Passage, read_passages
 from difflore.tasks.docs.names import Name, is_compound
 
 _SILENCED = "difflore: ignore"
-_ADDRESS = re.compile(r"\w+://[^\s)>\]\"'`]+|\]\([^\s)]*\)|(?:href|src|id|name)=\"[^\"]*\"")
+_ADDRESS = re.compile(r"\b\w+://[^\s)>\]\"'`]+|\]\([^\s)]*\)|(?:href|src|id|name)=\"[^\"]*\"")
 _SPAN = re.compile(r"(`+).+?\1|<code>.*?</code>|^\s*(?:\.\. [\w:]+::|:::) .*|\+[\w.()]+\+|\*\*[\w.]+\*\*")
 _NEVER_PROSE = re.compile(r"[a-z\d][A-Z]|_")
 _DECLARES = r"\b(?:class|def|fn|fun|func|function|interface|struct|enum|trait|object|record|type|const|let|var|val|as)"

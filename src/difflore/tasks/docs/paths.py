@@ -106,7 +106,9 @@ def _references(
 
 
 def _is_link_target(line: str, path: re.Match[str]) -> bool:
-    return bool(_LINK_START.search(line[: path.start()][-12:]) or _RST_LINK_END.match(line, path.end()))
+    return bool(
+        _LINK_START.search(line[max(path.start() - 12, 0) : path.start()]) or _RST_LINK_END.match(line, path.end())
+    )
 
 
 def _leads_to(move: Move, written: str, page: str, linked: bool) -> bool:

@@ -32,11 +32,16 @@ def prefix_of(change: Change) -> Prefix | None:
 def breaking_note(change: Change) -> str | None:
     """Return None unless the author declared a break; then their explanation, which may be empty."""
     for text in (change.body, *change.commits):
-        footer = _FOOTER.search(_COMMENT.sub("", text.replace("\r\n", "\n"))) if "BREAKING" in text else None
+        footer = _FOOTER.search(_without_comments(text.replace("\r\n", "\n"))) if "BREAKING" in text else None
         if footer and not _NO_NOTE.match(note := " ".join(one_line(_TRAILER.sub("", footer[1])).split())):
             return note if len(note) <= _MAX_NOTE else f"{note[:_MAX_NOTE].rpartition(' ')[0]}…"
     titles = (change.title, *(message.partition("\n")[0] for message in change.commits))
     return "" if any(map(_marked, titles)) or _LABEL.search(change.body) else None
+
+
+def _without_comments(text: str) -> str:
+    closed, end, rest = text.rpartition("-->")  # each opening after that would be searched to the end
+    return _COMMENT.sub("", closed + end) + rest
 
 
 def _marked(title: str) -> bool:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Mapping
 from itertools import groupby
 
-from difflore.models.glossary import gist
 from difflore.tasks.notes.chores import in_other_script
 from difflore.tasks.notes.declared import closed_numbers, prefix_of, without_breaking_mark
 from difflore.tasks.notes.item import Item, standing
@@ -55,6 +54,8 @@ def _may_change_behaviour(item: Item, reading: Reading) -> bool:
         return False
     if reading.source == "model" and reading.type == "refactor":
         return True
+    from difflore.models.glossary import gist
+
     english = gist(item.title)
     return (bool(english) or in_other_script(item.title)) and not _TIDYING.search(english)
 

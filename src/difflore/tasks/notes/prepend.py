@@ -14,7 +14,7 @@ from difflore.tasks.notes.render import Format, release_heading, render_release
 from difflore.tasks.notes.versions import parse_version
 
 MAX_CHANGELOG_BYTES = 16 * 2**20
-MAX_CHANGELOG_LINES = 250_000
+MAX_CHANGELOG_LINES = 200_000
 
 _ATTEMPTS = 5
 _NEW_FILE = "# Changelog\n"
