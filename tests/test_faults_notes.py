@@ -2,6 +2,7 @@
 
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 from conftest import Repo
@@ -71,6 +72,18 @@ def test_runs_at_once_write_a_release_once(fixed, log, cli):
         results = list(pool.map(lambda _: cli("-C", fixed.path, "notes", "--bump", "-p", log), range(3)))
     assert [each.code for each in results] == [0, 0, 0]
     assert log.read_text().count("Keep cells") == 1 and log.read_text().count("An old line") == 20
+
+
+def test_runs_at_once_keep_each_others_releases(fixed, log):
+    (release,) = fixed.notes(bump=True)
+    versions = [f"1.0.{patch}" for patch in range(1, 17)]
+
+    def add(version):
+        return prepend(log, [replace(release, version=version)], "keepachangelog", lambda _: f"## {version}\n")
+
+    with ThreadPoolExecutor(len(versions)) as pool:
+        assert all(pool.map(add, versions))
+    assert {f"## {version}" for version in versions} <= set(log.read_text().splitlines())
 
 
 def test_an_edit_that_is_saved_meanwhile_is_kept(fixed, log):

@@ -1,6 +1,9 @@
 """Add releases to a changelog without touching what people wrote there."""
 
+import hashlib
 import json
+import os
+import tempfile
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -31,6 +34,14 @@ def prepend(path: Path, releases: Sequence[Release], format: Format, template: T
     """Write the releases into the file, atomically and in its own encoding. Return whether it changed."""
     if path.suffix.lower() in _OTHER_MARKUP:
         raise UsageError(f"--prepend writes Markdown, which {path.name} is not; print the notes with a --template")
+    from filelock import FileLock
+
+    key = hashlib.sha256(os.fsencode(Path.home()) + os.fsencode(path.resolve())).hexdigest()[:16]
+    with FileLock(Path(tempfile.gettempdir(), f"difflore-{key}.lock")):  # not in the work tree, where it would stay
+        return _prepend(path, releases, format, template)
+
+
+def _prepend(path: Path, releases: Sequence[Release], format: Format, template: Template | None) -> bool:
     for _ in range(_ATTEMPTS):
         before = _text_of(path)
         writer = _Writer(before if before.strip() else _NEW_FILE, releases, format)
@@ -39,7 +50,7 @@ def prepend(path: Path, releases: Sequence[Release], format: Format, template: T
             return False
         with suppress(_ChangedMeanwhileError), replacing(path) as scratch:
             scratch.write_bytes(after.encode(json.detect_encoding(path.read_bytes()) if before else "utf-8"))
-            if _text_of(path) != before:  # an editor or another run saved it: start again from that
+            if _text_of(path) != before:  # an editor saved it: start again from that
                 raise _ChangedMeanwhileError
         if _text_of(path) == after:
             return True
