@@ -69,3 +69,9 @@ def test_the_gist_puts_actions_first_however_accents_are_typed():
 )
 def test_english_titles_and_names_have_no_gist(title):
     assert gist(title) == ""
+
+
+def test_accents_typed_apart_give_the_same_label():
+    texts = [unicodedata.normalize(form, "Corrige la création du panier déjà vidé") for form in ("NFC", "NFD")]
+    joined, apart = (difflore.label(Change(title=text, body=f"Détail: {text}"))[0] for text in texts)
+    assert joined.probabilities == apart.probabilities

@@ -61,8 +61,9 @@ class Members:
         return np.concatenate([self._linear[each.view].logits([each.features]) for each in inputs])
 
     def encoded(self, inputs: Sequence[Input]) -> Floats:
-        logits: Floats = self.load_encoder().encode([each.encoder_text for each in inputs]) @ self._head.T
-        return logits + self._head_bias
+        vectors = self.load_encoder().encode([each.encoder_text for each in inputs])
+        logits: Floats = vectors @ self._head.T + self._head_bias
+        return logits
 
     def logits(self, inputs: Sequence[Input]) -> Floats:
         """Return an array indexed by input, member and type."""
@@ -83,7 +84,7 @@ class Classifier:
         """
         logits = np.stack([self.members.linear(inputs)] * 2, axis=1)
         probabilities = softmax(self._stack.combine(logits, inputs))
-        if not quick and (unsure := np.flatnonzero(probabilities.max(axis=1) < _SURE)).size:
+        if not quick and (unsure := np.flatnonzero(probabilities.max(axis=1) < _SURE).tolist()):
             logits[unsure, 0] = self.members.encoded([inputs[index] for index in unsure])
             probabilities = softmax(self._stack.combine(logits, inputs))
         glossed = [bool(each.text and each.text.glossed) for each in inputs]
@@ -98,8 +99,9 @@ class Classifier:
 def _hedged(probabilities: Floats) -> Floats:
     """Bring the categories' probabilities closer together, in the same order."""
     of_category = (probabilities @ TO_CATEGORY @ TO_CATEGORY.T).clip(1e-9)
-    scaled: Floats = probabilities * of_category ** (1 / _GLOSSED_TEMPERATURE - 1)
-    return scaled / scaled.sum(axis=1, keepdims=True, dtype=np.float32)
+    scaled = probabilities * of_category ** (1 / _GLOSSED_TEMPERATURE - 1)
+    result: Floats = scaled / scaled.sum(axis=1, keepdims=True)
+    return result
 
 
 def load_classifier(path: StrPath | None = None) -> Classifier:

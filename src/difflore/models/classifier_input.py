@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice, pairwise
 from math import sqrt
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -105,10 +106,11 @@ def _is_readable(line: str) -> bool:
 def _text_part(change: Change) -> Part | None:
     subjects = [message.strip().partition("\n")[0] for message in change.commits[:12]]
     title, *subjects = (
-        _REFERENCE.sub("", strip_prefix(without_colour(s[:300]))).strip() for s in (change.title, *subjects)
+        _REFERENCE.sub("", strip_prefix(without_colour(normalize("NFC", s[:300])))).strip()
+        for s in (change.title, *subjects)
     )
     subjects = [subject for subject in dict.fromkeys(subjects) if subject != title and _is_readable(subject)]
-    lines = (line.lstrip("*- ") for line in plain_lines(change.body) if _is_readable(line))
+    lines = (normalize("NFC", line.lstrip("*- ")) for line in plain_lines(change.body) if _is_readable(line))
     body = " ".join(line for line in lines if line != title and line not in subjects)[:600]
     glossed = gist(title)
     title = f"{glossed} {title}".strip() if glossed else title if _is_readable(title) else ""
