@@ -15,11 +15,11 @@ import difflore
 from difflore import DiffloreError
 from difflore.sources.git import Repository
 from difflore.sources.history import read_commits
+from difflore.sources.merged_commits import merged_commits
 from difflore.training import dataset
 from difflore.training.corpus import Clone, name_clone
 from difflore.training.mining import commits
 from difflore.training.mining.activity import is_active
-from difflore.training.mining.merges import merged_commits
 from difflore.training.mining.origins import read_clones
 from difflore.training.mining.workers import Processes
 

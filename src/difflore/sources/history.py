@@ -8,6 +8,7 @@ from difflore.diffs.patch import Diff
 from difflore.errors import DiffloreError, GitError
 from difflore.sources import git_diffs
 from difflore.sources.git import Commit, Repository
+from difflore.sources.merged_commits import merged_commits
 from difflore.sources.merges import is_long_lived, read_message
 
 MAX_COMMITS_KEPT = 100
@@ -17,12 +18,9 @@ _CUT_BRANCH = "this shallow clone cuts its branch short, so its commits are unce
 
 def read_commits(repo: Repository, ids: Sequence[str]) -> Iterator[Change]:
     """Yield one change for each commit id. A merge stands for its pull request."""
-    changes = []
-    for commit in repo.commits(ids):
-        first, *others = commit.parents or [""]
-        merged = list(repo.log("--reverse", "--topo-order", *others, f"^{first}")) if others else []
-        changes.append(_change(commit, merged))
-    return with_diffs(repo, changes)
+    commits = repo.commits(ids)
+    merged = merged_commits(repo, commits)
+    return with_diffs(repo, [_change(commit, merged.get(commit.id, [])) for commit in commits])
 
 
 def read_range(repo: Repository, base: str | None, head: str) -> Iterator[Change]:

@@ -3,14 +3,12 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-from difflore.change import Change
 from difflore.errors import DiffloreError
 from difflore.sources.git import Repository
-from difflore.sources.history import _change, with_diffs
+from difflore.sources.history import read_commits
 from difflore.sources.targets import without_ignored
 from difflore.training.corpus import Clone, GivenLabel
 from difflore.training.mining.filters import Filters
-from difflore.training.mining.merges import merged_commits
 from difflore.training.mining.rows import Harvest, harvest, to_example
 
 BATCH = 250
@@ -26,18 +24,12 @@ class CommitBatch:
     def read(self) -> Harvest:
         try:
             repo = Repository(self.origin.path, headings=True)
-            changes = list(without_ignored(_read_commits(repo, self.ids), repo))
+            changes = list(without_ignored(read_commits(repo, self.ids), repo))
         except (DiffloreError, OSError) as error:
             failed = harvest([], self.filters)
             failed.failures[self.origin.name] = str(error)
             return failed
         return harvest([to_example(each, self.origin, self.labels.get(each.id)) for each in changes], self.filters)
-
-
-def _read_commits(repo: Repository, ids: list[str]) -> Iterator[Change]:
-    commits = repo.commits(ids)
-    merged = merged_commits(repo, commits)
-    return with_diffs(repo, [_change(commit, merged.get(commit.id, [])) for commit in commits])
 
 
 def commit_ids(clone: Clone, kept: Collection[str], limit: int | None) -> Iterator[str]:
