@@ -19,6 +19,7 @@ StrPath = str | os.PathLike[str]
 MAX_FILE_BYTES = 256 * 2**20
 
 _LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
+_NO_BYTE = re.compile(r"[\ud800-\udc7f\udd00-\udfff]")  # the surrogates that stand for no escaped byte
 _MAX_STEM = 50  # with its suffix, within the 255 bytes that a name may have
 _ABANDONED_SECONDS = 24 * 3600
 
@@ -47,7 +48,7 @@ def decode(data: bytes, errors: str = "strict") -> str:
 
 def as_typed(argument: str) -> str:
     """Decode the UTF-8 that Python leaves undecoded in arguments and paths under an ASCII locale."""
-    return argument.encode(errors="surrogateescape").decode(errors="replace")
+    return _NO_BYTE.sub("?", argument).encode(errors="surrogateescape").decode(errors="replace")
 
 
 def display_name(path: StrPath) -> str:

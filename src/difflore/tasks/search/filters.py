@@ -13,12 +13,11 @@ from numpy.typing import NDArray
 
 from difflore.conventions import CATEGORIES
 from difflore.errors import UsageError
-from difflore.files import StrPath
+from difflore.files import StrPath, as_typed
 from difflore.sources.git import Repository
 from difflore.sources.history import read_commits
 from difflore.sources.targets import without_ignored
 from difflore.tasks.label import label_changes
-from difflore.tasks.search.query import as_typed
 from difflore.tasks.search.ranking import Ranked
 from difflore.tasks.search.store import Store
 

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from difflore.errors import DiffloreError, UsageError
-from difflore.files import StrPath, display_name, read_text
+from difflore.files import StrPath, as_typed, display_name, read_text
 from difflore.models.embedder_input import is_pair, pairs_of, stems_of, terms_of, words_of
 from difflore.prose import without_colour
-from difflore.sources.tables import valid_text
 from difflore.tasks.search.references import References, references_in
 
 MAX_CHARACTERS = 20_000
@@ -35,14 +34,6 @@ def read_query(text: str, issue: StrPath | None) -> Query:
     if not title:
         raise UsageError("say what to search for, or name an issue's file with --issue")
     return Query(title, _weigh(title, body), references_in(f"{title}\n{body}", Path(issue or "").stem))
-
-
-def as_typed(text: str) -> str:
-    """In an ASCII locale, Python hands over the UTF-8 of an argument as escaped bytes."""
-    try:
-        return text.encode(errors="surrogateescape").decode()
-    except UnicodeError:
-        return valid_text(text)
 
 
 def _weigh(title: str, body: str) -> dict[str, float]:
