@@ -60,6 +60,9 @@ def test_forms_of_message(message, is_merge, expected):
         "Merge branch 'release/1.2'",
         "Merge tag 'v1.2' into develop",
         "Merge develop into x",
+        "Auto-merge 4.2 into master",
+        "Backmerge `release/1.2` into develop",
+        "chore(ci): merge up 2.x",
     ],
 )
 def test_merges_that_only_carry_other_work(title):

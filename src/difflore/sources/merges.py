@@ -13,6 +13,11 @@ _BRANCH = re.compile(
     r"Merge (?P<what>(?:remote[- ](?:tracking )?)?branch(?:es)?|tag|commit) '?(?P<branch>[^'\s]+)'?"
     r"(?P<remote> of \S+)?"
 )
+_REWORDED = re.compile(
+    r"(?:chore(?:\(.{1,40}?\))?: )?(?:(?:auto|back|forward|up)[- ]?)?merg(?:e|ed|ing)(?:[- ]?(?:up|back))? "
+    r"(?:branch )?['\"`]?(?P<branch>[^'\"`\s]+)",
+    re.IGNORECASE,
+)
 _SQUASH = re.compile(r" \([#!](\d{1,9})\)$")
 _SQUASHED_COMMIT = re.compile(r"^\* (.+)$(?=\n\n|\Z)", re.MULTILINE)
 _LONG_LIVED = re.compile(
@@ -49,9 +54,8 @@ def read_message(message: str, *, is_merge: bool) -> Change:
     if not is_merge:
         return change
     if not merged:
-        words = title.split()
-        carries = len(words) > 1 and words[0].lower() in ("merge", "merged") and is_long_lived(words[1])
-        return replace(change, kind="sync" if carries else "pull")
+        worded = _REWORDED.match(title)
+        return replace(change, kind="sync" if worded and is_long_lived(worded["branch"]) else "pull")
     # `git pull`, a tag, several branches at once, or a long-lived branch: none is one piece of work.
     carries = merged["what"] != "branch" and not merged["what"].startswith("remote")
     carries = carries or is_long_lived(merged["branch"]) or _is_self_merge(title, merged["branch"])
