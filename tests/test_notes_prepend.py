@@ -91,6 +91,19 @@ def test_a_handwritten_unreleased_section_gains_only_what_it_lacks(project, log)
     assert "* Cells stay, see #1.\n- Keep rows (#12)\n" in text and "Keep cells" not in text
 
 
+def test_a_change_that_wrote_its_own_line_is_not_listed_again(project):
+    text = OLD.replace("## [1.0.0]", "## NEXT\n\n- Tables no longer lose anything.\n\n## [1.0.0]")
+    project.commit("fix: keep cells", {"docs/HISTORY.md": text, "cells.py": "keep = True\n"})
+    project.work("fix: keep rows (#12)")
+    text = prepend(project, project.path / "docs/HISTORY.md")
+    assert "no longer lose" in text and "Keep rows" in text and "Keep cells" not in text
+
+
+def test_a_mistyped_file_is_said_to_be_new(project, tmp_path, cli):
+    project.work("fix: keep rows (#12)")
+    assert "created" in cli("-C", project.path, "notes", "-p", tmp_path / "HISTROY.md").err
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
 def test_the_encoding_and_line_endings_are_kept(project, log, tmp_path, encoding, newline):

@@ -2,6 +2,7 @@
 
 import argparse
 from collections import Counter
+from pathlib import Path
 
 from difflore.cli import output
 from difflore.cli.arguments import add_json
@@ -84,9 +85,10 @@ def run(args: argparse.Namespace) -> None:
         for release in releases:
             output.print_json(release)
     elif args.prepend:
+        verb = "updated" if Path(args.prepend).exists() else "created"
         changed = prepend_notes(args.prepend, releases, **style)
-        output.warn(f"updated {args.prepend}" if changed else f"nothing to add to {args.prepend}")
-        counts = changed
+        output.warn(f"{verb} {args.prepend}" if changed else f"nothing to add to {args.prepend}")
+        counts = verb == "created" and changed  # a file that was there may have taken only some of the entries
     elif releases:
         output.print_text(render_notes(releases, **style).removesuffix("\n"))
     _summarise(releases, explain=args.explain, counts=counts)

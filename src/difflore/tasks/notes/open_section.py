@@ -7,16 +7,19 @@ a new entry from one that someone deleted, and an untouched line from an edited 
 import re
 import zlib
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 
 from difflore.errors import DiffloreError
 from difflore.markdown import escape
 from difflore.tasks.notes.changelog import Changelog, Heading
+from difflore.tasks.notes.own_lines import own_bullets
 from difflore.tasks.notes.release import Entry, Release
 from difflore.tasks.notes.render import EMPTY, FULL_CHANGELOG, Format, entry_line, footer, section_heading
 from difflore.tasks.notes.sections import BUILT_IN
 
 _FORMAT = "1"
 _RECORD = re.compile(r"<!-- difflore (\d+):(.*) -->\s*")
+_BULLET = re.compile(r"^\s*[-*+] ", re.MULTILINE)
 _ID = 8
 
 
@@ -47,15 +50,18 @@ class OpenSection(Changelog):
         super().__init__("".join(line for line in lines if not _RECORD.fullmatch(line)), newline)
         self.record = read_record(lines)
 
-    def update(self, release: Release, format: Format, level: int) -> None:
+    def update(self, release: Release, format: Format, level: int, path: Path) -> None:
         """Refresh the lines that nobody touched, and add the entries that this section has never had."""
         current = _lines(release, format)
         known, theirs = set(self.record), self._theirs()
         self.lines = [line for line in self.lines if line.strip() != EMPTY]
         self._refresh_footer(footer(release, format))
         self.rewrite({id_: current.get(id_) for id_ in ids_of(release)})
-        for entry in release.entries:
-            if entry.id[:_ID] not in known and not _mentions(theirs, entry):
+        new = [entry for entry in release.entries if entry.id[:_ID] not in known and not _mentions(theirs, entry)]
+        bullets = own_bullets(path, [entry.id for entry in new]) if new and _BULLET.search(theirs) else ()
+        told = {id_ for id_, bullet in bullets if bullet in theirs}
+        for entry in new:
+            if entry.id not in told:
                 self._add(current[entry.id[:_ID]], entry, format, level)
         self.note(release, format)
 

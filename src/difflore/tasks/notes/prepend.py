@@ -44,7 +44,7 @@ def prepend(path: Path, releases: Sequence[Release], format: Format, template: T
 def _prepend(path: Path, releases: Sequence[Release], format: Format, template: Template | None) -> bool:
     for _ in range(_ATTEMPTS):
         before = _text_of(path)
-        writer = _Writer(before if before.strip() else _NEW_FILE, releases, format)
+        writer = _Writer(path, before if before.strip() else _NEW_FILE, releases, format)
         after = writer.with_rendered(template) if template else writer.with_releases()
         if after in (before, _NEW_FILE):
             return False
@@ -67,8 +67,8 @@ def _text_of(path: Path) -> str:
 class _Writer:
     """`releases` are newest first. The file is parsed again only after an edit, and new sections are one edit."""
 
-    def __init__(self, text: str, releases: Sequence[Release], format: Format) -> None:
-        self._log, self._releases, self._format = Changelog(text), releases, format
+    def __init__(self, path: Path, text: str, releases: Sequence[Release], format: Format) -> None:
+        self._path, self._log, self._releases, self._format = path, Changelog(text), releases, format
         names = (name for release in releases for name in (release.version, release.previous) if name)
         self._ages = {name: age for age, name in enumerate(names)}
         self._parsed: tuple[list[str], list[tuple[Heading, int]]] = [], []
@@ -157,7 +157,7 @@ class _Writer:
         if release.version and not heading.names(release.version):
             title = [f"{'#' * heading.level} {release_heading(release, self._format)}{log.newline}"]
         section = OpenSection(old, log.newline)
-        section.update(release, self._format, heading.level + 1)
+        section.update(release, self._format, heading.level + 1, self._path)
         lines = section.lines
         if lines and lines[0].strip() and lines[0] not in old:
             section.insert(0, [""])
