@@ -18,7 +18,8 @@ from difflore import Change, DiffloreError
 from difflore.cli.main import main
 from difflore.diffs.patch import parse_diff
 from difflore.models import labeller_fit
-from difflore.models.labeller_input import build_input, split_scopes
+from difflore.models.labeller_fit import HALVINGS, PENALTY, fit
+from difflore.models.labeller_input import NAMED, Input, build_input, split_scopes
 from difflore.tasks.learn.run import learn
 
 # No label is named in its own paths or words, so each has to be learned.
@@ -308,3 +309,22 @@ def test_squashes_in_the_clone_are_not_fetched(github, tmp_path):
         github.add(title=title, diff=diff(file), labels=[area], state="merged", merge_commit=id_)
     assert switched_on(learn(repo=clone.path, pulls=True)) == set(AREAS)
     assert {each.path.partition("/pulls")[2] for each in github.requests} == {"", "/1", "/1/commits"}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_forecasts_are_those_of_a_plain_ridge_regression_on_the_earlier_examples(seed: int) -> None:
+    random, count = np.random.default_rng(seed), 150
+    matrix = (random.random((count, 300)) < np.geomspace(0.005, 0.9, 300)) * random.random((count, 300), np.float32)
+    inputs = [
+        Input((row.nonzero()[0].astype(np.uint32), row[row > 0]), {field: {} for field in NAMED}) for row in matrix
+    ]
+    truth = random.random((count, 2)) < 0.4
+    labeller, forecasts = fit(inputs, truth, ["one", "two"])
+
+    uses = (matrix > 0).sum(axis=0)
+    scaled = matrix[:, uses > 1] * 2 * (1 + np.log(count / uses[uses > 1])) / (1 + np.log(count))
+    products = scaled @ scaled.T
+    gram = products + np.diag(PENALTY * 2 ** np.linspace(HALVINGS, 0, count))
+    for end in (1, 63, 64, 65, count - 1):
+        assert forecasts[end] == pytest.approx(gram[end, :end] @ np.linalg.solve(gram[:end, :end], truth[:end]))
+    assert labeller.scores(inputs) == pytest.approx(products @ np.linalg.solve(gram, truth), abs=0.02)
