@@ -6,7 +6,8 @@ import os
 import sys
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cache
 
 from difflore.progress import Report
 
@@ -116,11 +117,9 @@ def print_lines(lines: Iterable[Sequence[tuple[str, str]]]) -> None:
 def progress(*, every_line: bool = False) -> Iterator[Report]:
     """Show the latest line beside a spinner; in a log, print a line now and then."""
     if sys.stderr.isatty() and not every_line:
-        from rich.console import Console
-        from rich.text import Text
-
-        with Console(stderr=True).status("") as status:
-            yield lambda line: status.update(Text(line.translate(_IN_LINE)))
+        with ExitStack() as stack:
+            spinner = cache(lambda: stack.enter_context(_spinner()))  # Rich loads only once there is a line to show
+            yield lambda line: spinner()(line)
         return
     logged_at = -float(_LOG_SECONDS)
 
@@ -131,3 +130,12 @@ def progress(*, every_line: bool = False) -> Iterator[Report]:
             warn(line)
 
     yield log
+
+
+@contextmanager
+def _spinner() -> Iterator[Report]:
+    from rich.console import Console
+    from rich.text import Text
+
+    with Console(stderr=True).status("") as status:
+        yield lambda line: status.update(Text(line.translate(_IN_LINE)))
