@@ -9,7 +9,7 @@ _OTHER_SCRIPT = re.compile(r"[^\W\d_a-zA-Z\xaa-\u024f]{2}")
 _RELEASE_NOUNS = (
     r"releas|\bver(?:sion)?s?\b|_version|change ?log|\bnews\b|publish|\bdevelopment (?:iteration|cycle)|snapshot"
 )
-_ABOUT_A_RELEASE = re.compile(rf"\d\.\d|{_RELEASE_NOUNS}", re.IGNORECASE)
+_ABOUT_A_RELEASE = re.compile(rf"\d\.\d|{_RELEASE_NOUNS}")
 _ABOUT_THE_LOG = re.compile(r"change ?log|release notes|\bnews\b")
 _RELEASE_WORDS = """
 a after and as at back begin beta bookmark bullet bump bumped bumping bumps candidate change changelog changelogs
@@ -40,7 +40,7 @@ _FIX_UP = re.compile(
 
 def is_release_chore(title: str) -> bool:
     """Whether a cleaned title says only that a version was cut or the changelog kept."""
-    if not _ABOUT_A_RELEASE.search(title):
+    if not _ABOUT_A_RELEASE.search(title.lower()):
         return False
     bare = _VERSION.sub("\0", title.lower().removeprefix("[maven-release-plugin] "))
     if _ABOUT_THE_LOG.search(bare):  # "Add version info" is a feature, "Add changelog info" is not

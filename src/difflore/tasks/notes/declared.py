@@ -1,6 +1,7 @@
 """What the author of a change declared: its type, that it breaks, and the issues that it closes."""
 
 import re
+from functools import lru_cache
 
 from difflore.change import Change, split_message
 from difflore.conventions import Prefix, parse_prefix
@@ -17,7 +18,7 @@ _TITLE_MARK = re.compile(
     r"|^(?:💥|:boom:)|^\w+(?:\([^()]*\))?!:",
     re.IGNORECASE,
 )
-_OWN_ISSUE = re.compile(r"(?:#|GH-)(\d{1,9})", re.IGNORECASE)
+_OWN_ISSUE = re.compile(r"(?:#|GH-|Gh-|gH-|gh-)(\d{1,9})")  # IGNORECASE would search several times slower
 _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
 
 
@@ -36,7 +37,8 @@ def breaking_note(change: Change) -> str | None:
         if footer and not _NO_NOTE.match(note := " ".join(one_line(_TRAILER.sub("", footer[1])).split())):
             return note if len(note) <= _MAX_NOTE else f"{note[:_MAX_NOTE].rpartition(' ')[0]}…"
     titles = (change.title, *(message.partition("\n")[0] for message in change.commits))
-    return "" if any(map(_marked, titles)) or _LABEL.search(change.body) else None
+    labelled = "label" in change.body.lower() and _LABEL.search(change.body)
+    return "" if labelled or any(map(_marked, titles)) else None
 
 
 def _without_comments(text: str) -> str:
@@ -44,6 +46,7 @@ def _without_comments(text: str) -> str:
     return _COMMENT.sub("", closed + end) + rest
 
 
+@lru_cache(maxsize=8192)
 def _marked(title: str) -> bool:
     return bool(_TITLE_MARK.search(title) or ("!" in title and (prefix := parse_prefix(title)) and prefix.breaking))
 
