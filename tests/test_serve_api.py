@@ -210,3 +210,26 @@ def test_schemathesis_finds_nothing(server, tmp_path):
     command = [sys.executable, "-m", "schemathesis.cli", "run", f"{server.url}openapi.json", *options.split()]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_every_endpoint_refuses_an_unknown_field(server):
+    paths = server.get("/openapi.json")["paths"]
+    routes = [(method, path) for path in paths for method in paths[path] if path.startswith("/api/")]
+    assert ("get", "/api/search") in routes
+    for method, path in routes:
+        response = server.client.request(method, path, params={"sinse": "2020"})
+        assert (response.status_code, "'sinse'" in response.json()["error"]) == (422, True), path
+    schemas = server.get("/openapi.json")["components"]["schemas"]
+    assert {each.get("additionalProperties") for name, each in schemas.items() if name.endswith("Request")} == {False}
+
+
+@pytest.mark.parametrize("field", ["since", "until"])
+@pytest.mark.parametrize("value", ["2020", "86400", "2020-02-30"])
+def test_a_wrong_date_gets_the_commands_advice(server, field, value):
+    response = server.client.get("/api/search", params={"q": "cart", field: value})
+    assert (response.status_code, response.json()["error"]) == (422, f"'{value}' is not a date; write it as YYYY-MM-DD")
+
+
+def test_each_value_of_a_query_counts(server):
+    assert server.get("/api/search", q="cart", until="1999-01-01") == []
+    assert server.client.get("/api/search?q=cart&path=a%00b&path=shop").status_code == 400

@@ -1,6 +1,5 @@
 """The public endpoints. Each translates a request for the library function of the same name."""
 
-from datetime import date
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
@@ -25,6 +24,7 @@ MAX_DRAFTS = 10
 MAX_HITS = 100
 
 Category = Literal[CATEGORIES]  # type: ignore[valid-type]
+Day = Annotated[str, Field(json_schema_extra={"format": "date"})]  # the library reads it, and names its faults
 _EXAMPLES = [["HEAD"], [{"title": "Stop a crash on empty input"}]]
 
 
@@ -79,8 +79,8 @@ def public_routes(repo: Path) -> APIRouter:
         category: Category | None = None,
         path: Annotated[list[str] | None, Query(max_length=20, description="From the top of the repository")] = None,
         author: str | None = None,
-        since: date | None = None,
-        until: date | None = None,
+        since: Day | None = None,
+        until: Day | None = None,
     ) -> list[Hit]:
         paths = [each.lstrip("/") for each in path or ()]
         return search(q, repo=repo, n=n, category=category, paths=paths, author=author, since=since, until=until)

@@ -32,13 +32,21 @@ async def read_body(request: Request, limit: int) -> bytes:
 
 
 class CheckedRoute(APIRoute):
-    """A route whose query and JSON body hold only text that git, SQLite and the models can take."""
+    """A route whose query and JSON body hold only text that git, SQLite and the models can take.
+
+    FastAPI ignores a misspelt query field, which would leave a search unfiltered.
+    """
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
+        known = [field.alias for field in self.dependant.query_params]
+        hint = f"the fields are {', '.join(known)}" if known else "this endpoint takes none"
 
         async def checked(request: Request) -> Response:
-            _check(list(request.query_params.values()), "the query")
+            _check([text for pair in request.query_params.multi_items() for text in pair], "the query")
+            for name in request.query_params:
+                if name not in known:
+                    raise HTTPException(422, f"unknown query field '{name}'; {hint}")
             return await handle(_JSONRequest(request.scope, request.receive))
 
         return checked
