@@ -243,3 +243,39 @@ def test_a_new_class_is_among_the_features(repo, tmp_path):
     features = "**Features**\n\n- Add Store class\n- Introduce RetryPolicy\n"
     assert f"{features}- Order model\n\n**Other changes**\n\n- Add tests for Store\n- Add Shelf class" in result.body
     assert features in again(repo, tmp_path, result, body="").body  # a record has no diff for each commit
+
+
+@pytest.mark.parametrize(
+    "chore",
+    [
+        "Update dependency org.example:byte-agent to v1.18.12-jdk5 (#15)",
+        "build(deps): bump zlib from 1.2 to 1.3\n\nFix a crash in the inflate window.",
+        "Merge pull request #4 from bot/zlib\n\nBump zlib from 1.2 to 1.3",
+        "Update the dependencies",
+        "Auto-merge 4.2 into master",
+        "Merge latest main into eviction",
+        "Prepare release 2.0.1",
+        "Fix lint errors",
+    ],
+)
+def test_housekeeping_is_no_title_beside_other_work(branch, chore):
+    work = "Abrechnungslauf abschließen"
+    changes = [Change(commits=each) for each in ((chore, work), (work, chore), (*[chore] * 40, work))]
+    assert [each.title for each in describe(*changes, repo=branch.path)] == [work] * 3
+
+
+@pytest.mark.parametrize(
+    "subject",
+    ["Bump zlib from 1.2 to 1.3", "Bump timeout to 10", "Merge the parser into the main loop", "Fix date formatting"],
+)
+def test_what_only_resembles_housekeeping_or_stands_alone_is_the_title(branch, subject):
+    other = "wip" if "zlib" in subject else "Bump zlib from 1.2 to 1.3"
+    (result,) = describe(Change(commits=(other, subject)), repo=branch.path)
+    assert result.title.split()[:2] == subject.split()[:2]
+
+
+def test_the_diff_speaks_over_a_bump(repo):
+    start(repo)
+    repo.commit("Bump zlib from 1.2 to 1.3", {"requirements.txt": "zlib==1.3\n"})
+    repo.commit("wip", {"src/cache.py": EVICT + "".join(f"    STORE.pop(key + {n}, None)\n" for n in range(25))})
+    assert "evict" in describe(repo=repo.path)[0].title.lower()

@@ -10,6 +10,7 @@ from difflore.conventions import Prefix, parse_prefix
 from difflore.diffs.roles import role_of
 from difflore.models.title_input import Candidate
 from difflore.tasks.describing.candidates import MAX_TITLE, SCOPE, as_order, candidates_of
+from difflore.tasks.describing.housekeeping import is_housekeeping
 from difflore.tasks.describing.statements import statements_of
 from difflore.tasks.styling.style import Style
 from difflore.tasks.titles import clean_title, says_nothing
@@ -30,6 +31,7 @@ def authors_title(
     ranker: Path | None = None,
 ) -> tuple[str, Prefix | None] | None:
     """Return the statement that best names the change, and its commit's prefix; None if the diff should speak."""
+    messages = _less_housekeeping(messages, files)
     statements = statements_of(description, messages, issue_titles)
     candidates = [each for each in candidates_of(statements) if len(each.text) <= room]
     if _miss_the_point(candidates, messages, files):
@@ -43,11 +45,21 @@ def authors_title(
     return best.text, None if origin.source == "description" else parse_prefix(messages[origin.commit])
 
 
+def _less_housekeeping(messages: Sequence[str], files: Sequence[FileDiff]) -> Sequence[str]:
+    """Housekeeping is the point only where no other commit says something, or silently does much."""
+    work = [message for message in messages if not is_housekeeping(message)]
+    telling = any(not says_nothing(split_message(message)[0]) for message in work)
+    return work if telling or (work and _is_large(files)) else messages
+
+
+def _is_large(files: Sequence[FileDiff]) -> bool:
+    return sum(file.added + file.removed for file in files if role_of(file.path) == "source") > _SMALL_LINES
+
+
 def _miss_the_point(candidates: Sequence[Candidate], messages: Sequence[str], files: Sequence[FileDiff]) -> bool:
     """Whether the work is in commits that say nothing, as in "wip", "wip", "fix typo"."""
-    lines = sum(file.added + file.removed for file in files if role_of(file.path) == "source")
     silent = any(says_nothing(split_message(message)[0]) for message in messages)
-    return silent and lines > _SMALL_LINES and all(_HOUSEKEEPING.match(each.text) for each in candidates)
+    return silent and _is_large(files) and all(_HOUSEKEEPING.match(each.text) for each in candidates)
 
 
 def _shortened(text: str, room: int) -> str:
