@@ -86,3 +86,46 @@ def test_a_name_never_belongs_in_the_table_of_contents(repo):
     repo.commit("Start", {"lib/out.py": EXPORT, "README.md": page})
     repo.commit("feat: csv", {"lib/out.py": f"{EXPORT}\n\ndef write_csv(rows):\n    pass\n"})
     assert found(repo) == [("write_csv", "README.md", 5)]
+
+
+@pytest.mark.parametrize(
+    ("path", "head", "local", "tail"),
+    [
+        ("lib/b.py", 'def outer(\n    rows,\n):\n    """Do\nit."""\n', "    def write_csv(): ...\n", ""),
+        ("lib/b.py", "def _outer():\n", "    class WriteCsv:\n        def write_csv(self): ...\n", ""),
+        ("lib/b.js", "export function outer() {\n", "  const writer = {\n    writeCsv() {\n    }\n  };\n", "}\n"),
+    ],
+)
+def test_what_an_older_function_defines_is_local(project, path, head, local, tail):
+    body = "".join(f"    step({n})\n" for n in range(9))
+    table = {"lib/table.py": "class Table:\n    def add_row(self): ...\n", "docs/table.md": "Call `add_row`.\n"}
+    project.commit("Prepare", {path: head + body + tail, **table})
+    grown = table["lib/table.py"] + "    def drop_row(self): ...\n"
+    project.commit("feat: csv", {path: head + body + local + tail, "lib/table.py": grown})
+    assert [each[0] for each in found(project)] == ["drop_row"]
+
+
+@pytest.mark.parametrize(
+    ("manual", "expected"),
+    [
+        ("It has a Window.", []),
+        ("`--verbose` says more.", ["--colour"]),
+        ("Set `APP_HOME`.", ["APP_THEME"]),
+        ("It starts in `ViewNo1`.", []),
+        ("Use `ViewNo1`, `ViewNo2` and `ViewNo3`.", ["ExportView"]),
+        ("Call `show_all`.", ["hide_all"]),
+    ],
+)
+def test_a_name_is_left_out_only_where_the_docs_cover_its_like(repo, manual, expected):
+    main = f'{FLAG}os.getenv("APP_HOME")\nclass Window:\n    def show_all(self): ...\n'
+    views = {f"app/view{n}.py": f"class ViewNo{n}: ...\n" for n in range(20)}
+    repo.commit("Start", {"app/main.py": main, "README.md": f"# App\n\n{manual}\n", **views})
+    main += '    def hide_all(self): ...\nparser.add_argument("--colour")\nos.getenv("APP_THEME")\n'
+    repo.commit("feat: export", {"app/main.py": main, "app/export.py": "class ExportView: ...\n"})
+    assert [each[0] for each in found(repo)] == expected
+
+
+def test_generated_pages_cover_their_modules_names(repo):
+    repo.commit("Start", {"lib/out.py": EXPORT, "docs/api.rst": ".. automodule:: lib.out\n"})
+    repo.commit("feat: csv", {"lib/csv.py": "def write_csv(): ...\n"})
+    assert [each[0] for each in found(repo)] == ["write_csv"]

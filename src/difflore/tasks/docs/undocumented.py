@@ -9,6 +9,7 @@ from itertools import groupby
 from difflore.change import Change
 from difflore.diffs.edits import FileEdits
 from difflore.diffs.languages import extension_of
+from difflore.tasks.docs.coverage import CONTAINERS, Coverage, is_offered, offers_names
 from difflore.tasks.docs.cut_diffs import sides
 from difflore.tasks.docs.finding import Finding
 from difflore.tasks.docs.markup import FORMATS
@@ -16,12 +17,10 @@ from difflore.tasks.docs.mentions import pattern_of
 from difflore.tasks.docs.names import Name, names_by_line
 from difflore.tasks.docs.placement import Placer
 from difflore.tasks.docs.project import Project
-from difflore.tasks.docs.removals import declares_names, whole_edits
+from difflore.tasks.docs.removals import whole_edits
 from difflore.tasks.docs.survivors import Search
 from difflore.tasks.docs.words import words_of
 
-_INTERNAL = re.compile(r"(?:^|/)(?:internals?|impl|private|details?|scripts|tools|hack|build\w*|_[a-z]\w*)/", re.I)
-_CONTAINERS = frozenset({"class", "interface", "struct", "enum", "trait", "object", "protocol", "record", "actor"})
 _UNDERSCORED = re.compile(r"(_[a-z]\w*)\.pyi?")
 _GENERATED_PAGE = re.compile(r"^\s*(?:\.\. auto(?:module|class)::|:::) +([\w.]+)", re.M)
 
@@ -35,7 +34,7 @@ class Addition:
 
 def added_names(change: Change) -> Iterator[Addition]:
     for file in change.files:
-        if file.added and declares_names(file.path) and not _INTERNAL.search(file.path):
+        if file.added and offers_names(file.path):
             yield from (Addition(name, file.path, change) for name in _public_names(whole_edits(file)))
 
 
@@ -53,10 +52,11 @@ def undocumented_names(additions: list[Addition], project: Project) -> Iterator[
     gone = search.absent((each.name for each in unnamed), project, {each.source for each in unnamed})
     by_change = [list(run) for _, run in groupby((a for a in unnamed if a.name not in gone), lambda a: a.change.id)]
     labels = label_changes(run[0].change for run in by_change)
+    coverage = Coverage(project, {each.name.text for each in unnamed}, lambda path: _is_generated(path, generated))
     placer, reported = Placer(project), set()
     for run, label in zip(by_change, labels, strict=True):
         for each in _really_new(run, project, search) if label.category == "new-features" else ():
-            if each.name.text not in reported:
+            if each.name.text not in reported and coverage.covers(each.name, each.source):
                 reported.add(each.name.text)
                 page, line = placer.place(each.name, each.source, each.change.title)
                 yield Finding(page, line, each.name.text, "undocumented", each.name.kind, each.source, each.change.id)
@@ -74,15 +74,9 @@ def _public_names(edits: FileEdits) -> Iterator[Name]:
                 if name.kind in ("option", "setting"):
                     yield from [name] if name.public else ()
                 elif name.text in edits.new.definitions and outer is None:
-                    outer = line.indent if name.kind in _CONTAINERS or name.kind == "function" else None
-                    if name.public and _is_offered(line.text, line.indent, edits):
+                    outer = line.indent if name.kind in CONTAINERS or name.kind == "function" else None
+                    if name.public and is_offered(line, edits.language):
                         yield name
-
-
-def _is_offered(declaration: str, indent: int, edits: FileEdits) -> bool:
-    if edits.language.name in ("javascript", "typescript"):
-        return "export" in declaration or (indent > 0 and not re.search(r"\b(?:const|let|var|function) ", declaration))
-    return edits.language.name != "shell"
 
 
 def _is_mentioned(name: Name, project: Project) -> bool:
