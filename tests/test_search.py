@@ -203,3 +203,19 @@ def test_evaluate_scores_queries_beside_the_baseline(project, tmp_path, capsys):
     assert [each.mrr for each in result.systems.values()] == [0.6667, 0.6667, 0.3333]
     assert main(["evaluate", str(tmp_path / "queries.csv"), "--clones", str(repo.path.parent)]) == 0
     assert "0.667" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("options", "lack"),
+    [
+        (["--path", "nte"], "touches 'nte'"),
+        (["--path", "net", "--path", "*.rs"], "touches '*.rs'"),
+        (["--path", "net", "--author", "nobody"], "has 'nobody' in its author's name or address"),
+        (["--until", "1999-01-01"], "is dated on or before 1999-01-01"),
+        (["--path", "net", "--since", "1999-01-01"], None),
+    ],
+)
+def test_a_filter_that_no_change_passes_is_named(project, cli, options, lack):
+    result = cli("-C", project[0].path, "search", "retry", *options)
+    warnings = [line.partition("warning: ")[2] for line in result.err.splitlines() if "warning: " in line]
+    assert (result.code, warnings) == (0, [f"no change {lack}"] if lack else [])

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from difflore.conventions import CATEGORIES
 from difflore.errors import UsageError
 from difflore.files import StrPath, as_typed
+from difflore.progress import Report
 from difflore.sources.git import Repository
 from difflore.sources.history import read_commits
 from difflore.sources.targets import without_ignored
@@ -55,23 +56,35 @@ def read_filters(
     return Filters(category, inside, author and as_typed(author).casefold(), first, last)
 
 
-def allowed_entries(store: Store, filters: Filters, owners: NDArray[np.int32]) -> NDArray[np.bool_]:
-    """A commit in a pull request passes by its own paths and author, and by the pull request's date."""
+def allowed_entries(store: Store, filters: Filters, owners: NDArray[np.int32], warn: Report) -> NDArray[np.bool_]:
+    """A commit in a pull request passes by its own paths and author, and by the pull request's date.
+
+    `warn` hears of each filter that nothing passes even alone, as it is likely misspelt.
+    """
+    present = owners >= 0
 
     def having(query: str, *values: object) -> NDArray[np.bool_]:
         mask = np.zeros(len(owners), np.bool_)
         mask[store.column(query, *values)] = True
         return mask
 
-    allowed = owners >= 0
+    def checked(mask: NDArray[np.bool_], lack: str) -> NDArray[np.bool_]:
+        if not (mask & present).any():
+            warn(f"no change {lack}")
+        return mask
+
+    allowed = present.copy()
     if filters.paths:
-        masks = [having(f"SELECT entry FROM paths WHERE {_PATH_MATCHES}", path) for path in filters.paths]
-        allowed &= np.any(masks, axis=0)
+        query = f"SELECT entry FROM paths WHERE {_PATH_MATCHES}"
+        allowed &= np.any([checked(having(query, path), f"touches '{path}'") for path in filters.paths], axis=0)
     if filters.author:
-        allowed &= having("SELECT entry FROM entries WHERE instr(author, ?)", filters.author)
+        by_author = having("SELECT entry FROM entries WHERE instr(author, ?)", filters.author)
+        allowed &= checked(by_author, f"has '{filters.author}' in its author's name or address")
     if filters.since or filters.until:
         days = filters.since or "", filters.until or "~"
-        allowed &= having("SELECT entry FROM entries WHERE day BETWEEN ? AND ?", *days)[owners]
+        in_time = having("SELECT entry FROM entries WHERE day BETWEEN ? AND ?", *days)[owners]
+        bounds = [f"on or {side} {day}" for side, day in (("after", filters.since), ("before", filters.until)) if day]
+        allowed &= checked(in_time, f"is dated {' and '.join(bounds)}")
     return allowed
 
 

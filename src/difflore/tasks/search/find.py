@@ -66,7 +66,7 @@ def search(
 
     `rerank` has the writer reorder the first ten: more often right, and several times slower.
     The index is kept in the git directory, or in the folder `index`. `model` is a bundle's folder.
-    `warn` hears why a search is slow, when the index is damaged or cannot be written.
+    `warn` hears of a path, author or span of days that no change has, and of a damaged or unwritable index.
     """
     if n < 1:
         raise UsageError("n must be 1 or more")
@@ -85,7 +85,7 @@ def search(
         while True:
             with store.reading():
                 if update.is_current(store, head):
-                    return _answer(store, repository, embedder, asked, filters, n, rerank)
+                    return _answer(store, repository, embedder, asked, filters, n, rerank, warn)
             store.prepare()
             update.update(store, repository, head, embedder, progress)
 
@@ -94,10 +94,17 @@ def search(
 
 
 def _answer(
-    store: Store, repo: Repository, embedder: Embedder, query: Query, filters: Filters, n: int, rerank: bool
+    store: Store,
+    repo: Repository,
+    embedder: Embedder,
+    query: Query,
+    filters: Filters,
+    n: int,
+    rerank: bool,
+    warn: Report,
 ) -> list[Hit]:
     owners = update.owners(store)
-    allowed = allowed_entries(store, filters, owners)
+    allowed = allowed_entries(store, filters, owners, warn)
     if not allowed.any():
         return []
     matches = lexical.match(store, query.terms, owners != update.ABSENT)
