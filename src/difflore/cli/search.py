@@ -2,14 +2,11 @@
 
 import argparse
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from functools import cache
 from typing import TYPE_CHECKING
 
 from difflore.cli import output
 from difflore.cli.arguments import add_json, positive
 from difflore.conventions import CATEGORIES
-from difflore.progress import Report
 
 if TYPE_CHECKING:
     from difflore.tasks.search import Hit
@@ -42,7 +39,7 @@ def run(args: argparse.Namespace) -> None:
 
     names = ("n", "issue", "category", "author", "since", "until", "rerank", "model", "index", "rebuild")
     options = {name: getattr(args, name) for name in names}
-    with _progress_if_needed() as progress:
+    with output.progress() as progress:
         hits = search(" ".join(args.query), paths=args.path, progress=progress, warn=_warn, **options)
     for hit in hits:
         output.warn_incomplete(hit.matched, hit.incomplete)
@@ -57,14 +54,6 @@ def run(args: argparse.Namespace) -> None:
 
 def _warn(problem: str) -> None:
     output.warn(f"warning: {problem}")
-
-
-@contextmanager
-def _progress_if_needed() -> Iterator[Report]:
-    """Starting a spinner takes longer than a warm search."""
-    with ExitStack() as stack:
-        started = cache(lambda: stack.enter_context(output.progress()))
-        yield lambda line: started()(line)
 
 
 def _title(hit: "Hit") -> list[tuple[str, str]]:
