@@ -117,12 +117,20 @@ def test_what_an_older_function_defines_is_local(project, path, head, local, tai
     ],
 )
 def test_a_name_is_left_out_only_where_the_docs_cover_its_like(repo, manual, expected):
-    main = f'{FLAG}os.getenv("APP_HOME")\nclass Window:\n    def show_all(self): ...\n'
+    others = "".join(f'parser.add_argument("--flag-{n}")\nos.getenv("APP_NO{n}")\n' for n in range(9))
+    members = "".join(f"    def show_no{n}(self): ...\n" for n in range(9))
+    main = f'{FLAG}{others}os.getenv("APP_HOME")\nclass Window:\n{members}    def show_all(self): ...\n'
     views = {f"app/view{n}.py": f"class ViewNo{n}: ...\n" for n in range(20)}
     repo.commit("Start", {"app/main.py": main, "README.md": f"# App\n\n{manual}\n", **views})
     main += '    def hide_all(self): ...\nparser.add_argument("--colour")\nos.getenv("APP_THEME")\n'
     repo.commit("feat: export", {"app/main.py": main, "app/export.py": "class ExportView: ...\n"})
     assert [each[0] for each in found(repo)] == expected
+
+
+def test_a_young_project_hears_of_its_first_names(repo):
+    repo.commit("Start", {"lib/out.py": EXPORT, "README.md": "# Lib\n"})
+    repo.commit("feat: csv", {"lib/csv.py": f"def write_csv(): ...\n{FLAG}"})
+    assert {each[0] for each in found(repo)} == {"write_csv", "--verbose"}
 
 
 def test_generated_pages_cover_their_modules_names(repo):

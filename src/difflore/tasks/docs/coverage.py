@@ -20,6 +20,7 @@ Sort = Literal["option", "setting", "member", "definition"]
 
 CONTAINERS = frozenset({"class", "interface", "struct", "enum", "trait", "object", "protocol", "record", "actor"})
 
+_FEWEST_PEERS = 10  # fewer show no habit of leaving such names out
 _ENOUGH_PEERS = 30
 _MAX_FILES = 50
 _SHARE = 0.1
@@ -63,7 +64,7 @@ class Coverage:
                     peers[name.text] = generated or self._is_named(name)
             if len(peers) >= _ENOUGH_PEERS:
                 break
-        return sum(peers.values()) >= max(1, _SHARE * len(peers))
+        return len(peers) < _FEWEST_PEERS or sum(peers.values()) >= _SHARE * len(peers)
 
     def _find_nearest(self, source: str) -> list[str]:
         def distance(path: str) -> tuple[bool, int, int, str]:
