@@ -1,15 +1,17 @@
 """Mining on a real standalone Spark master with two workers, all on loopback.
 
-Plain `pytest` does not collect this file; name it to run it. It needs the `spark` extra and Java 17.
+Plain `pytest` does not collect this file; name it to run it. It needs the `spark` extra, Java 17 and `ss`.
 """
 
 import csv
 import gzip
 import os
+import re
 import shutil
 import signal
 import socket
 import subprocess
+import sys
 import time
 import venv
 from concurrent.futures import ThreadPoolExecutor
@@ -147,6 +149,25 @@ def test_rows_equal_the_local_runs_though_a_worker_dies(stalling_git, cluster, g
     assert list(report.failures) == ["us/gone"]
     assert report.pulls == 3
     assert min(report.written, report.duplicates, report.filtered) > 70
+
+
+def test_a_local_run_listens_on_loopback_and_names_no_other_address(repo, tmp_path, monkeypatch):
+    repo.commit("One", {"a.py": "a = 1\n"})
+    for name in ("SPARK_LOCAL_IP", "SPARK_LOCAL_HOSTNAME", "SPARK_CONF_DIR"):
+        monkeypatch.delenv(name)
+    command = [sys.executable, "-m", "difflore", "mine", repo.path, "-o", tmp_path / "data", "--spark", "local[2]"]
+    addresses, log = set(), tmp_path / "log"
+    with log.open("w") as file, subprocess.Popen(command, stderr=file, start_new_session=True) as run:
+        while run.poll() is None:
+            for line in subprocess.check_output(["ss", "-ltnpH"], text=True).splitlines():
+                with suppress(ProcessLookupError):
+                    if any(os.getsid(int(pid)) == run.pid for pid in re.findall(r"pid=(\d+)", line)):
+                        addresses.add(line.split()[3].rpartition(":")[0])
+            time.sleep(0.2)
+    assert run.returncode == 0
+    assert addresses
+    assert addresses <= {"127.0.0.1", "[::ffff:127.0.0.1]", "[::1]"}
+    assert set(re.findall(r"\b\d+(?:\.\d+){3}\b", log.read_text())) <= {"127.0.0.1"}
 
 
 def listed(folder):

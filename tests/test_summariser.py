@@ -182,7 +182,15 @@ def test_evaluate_scores_commits_and_draws(bundle, repo, tmp_path, capsys):
     assert result["rows"] == {"python": 2, "text": 1}
     assert result["bleu"]["python"] == pytest.approx(100)
     assert list(result["b_norm"]) == ["summariser"]
-    assert sorted(path.name for path in (tmp_path / "plots").iterdir()) == ["curves.png", "set-python.png"]
+    assert sorted(path.name for path in (tmp_path / "plots").iterdir()) == ["curves.png", "work-toy-set-python.png"]
+
+
+def test_evaluate_scores_a_mined_data_sets_subjects(folder, bundle, capsys):
+    assert main(["evaluate", str(folder / "mined"), "--split", "dev", "--model", str(bundle), "--json"]) == 0
+    out, err = capsys.readouterr()
+    assert [draft["id"] for draft in json.loads(out)["drafts"]] == [f"dev{number}" for number in range(20)]
+    assert json.loads(out)["b_norm"]["summariser"] > 90
+    assert "warning" not in err
 
 
 def test_a_deep_gru_trains_on_a_seeded_sample(folder):
@@ -210,7 +218,7 @@ def test_a_bad_recipe_is_refused(folder, setting, message):
 
 def test_data_without_a_dev_split_is_refused(folder):
     dataset.write_part(dataset.to_table(list(examples("train", 9))), folder / "no-dev/part-1.parquet")
-    with pytest.raises(DiffloreError, match="the dev split of"):
+    with pytest.raises(DiffloreError, match=r"has no dev split: its repositories are all in train; .*--dev-share"):
         train(folder, TOY, "bad", "no-dev")
 
 

@@ -200,7 +200,7 @@ def test_fasttext(folder, tmp_path):
         ({"unfrozen": []}, "must not be empty"),
         ({"max_tokens": 8}, "32 or more"),
         ({"input": "body"}, "must be one of title, text, diff, files"),
-        ({"examples": 5}, "gives 5 training changes"),
+        ({"examples": 5}, "examples = 5 draws has 5"),
     ],
 )
 def test_wrong_recipe(folder, tmp_path, settings, problem):

@@ -118,8 +118,8 @@ def test_evaluate_as_table_json_and_plots(folder, bundle, tmp_path, capsys):
     assert main([*command, "--plots", str(tmp_path)]) == 0
     assert "macro F1 1.000 (95%: 1.000 to 1.000)" in capsys.readouterr().out
     assert {plot.name: plot.read_bytes()[:4] for plot in tmp_path.iterdir()} == {
-        "mined-category.png": b"\x89PNG",
-        "mined-type.png": b"\x89PNG",
+        "work-toy-mined-dev-category.png": b"\x89PNG",
+        "work-toy-mined-dev-type.png": b"\x89PNG",
     }
     assert main([*command, "--json"]) == 0
     by_category, by_type = map(json.loads, capsys.readouterr().out.splitlines())

@@ -44,6 +44,7 @@ def run(args: argparse.Namespace) -> None:
             split=args.split,
             plots=args.plots,
             progress=progress,
+            warn=lambda line: output.warn(f"warning: {line}"),
         )
     for result in results:
         if args.json:

@@ -31,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="NAMES",
         help="only changes to files in these languages, such as python,java,c#",
     )
-    add("--dev-share", type=float, default=0.1, metavar="X", help="share of REPOs in the dev split (default: 0.1)")
+    add("--dev-share", type=float, metavar="X", help="share of REPOs in the dev split (default: 0.1)")
     add("-j", "--jobs", type=positive, metavar="N", help="how many processes (default: one a core; with URLs, one)")
     add("--wait", action="store_true", help="sleep through a forge's rate limit, and go on")
     add("--spark", metavar="MASTER", help="read on a Spark cluster, such as spark://HOST:7077")
@@ -59,7 +59,10 @@ def run(args: argparse.Namespace) -> None:
             wait=args.wait,
             spark=args.spark,
             progress=progress,
+            warn=lambda line: output.warn(f"warning: {line}"),
         )
+    for name in report.inactive_names:
+        output.warn(f"left out {name}: no second person's review in the {args.active} months up to today")
     if report.incomplete:
         output.warn(f"warning: part of {report.incomplete:,} changes was not to be had; see the 'incomplete' column")
     if report.missing:

@@ -29,8 +29,9 @@ _PURPOSE = {
         "It is a sequence-to-sequence transformer, meant to run behind difflore's checker."
     ),
 }
+LABELS_OF = {"authors": "authors' prefixes", "given": "given labels", "all": "given labels and authors' prefixes"}
 _BY_VALIDATION = (
-    "Categories against authors' prefixes, on the fifth of the rows held out for validation. Of a grid, the bundle "
+    "Categories against {labels}, on the fifth of the rows held out for validation. Of a grid, the bundle "
     "holds the point with the lowest loss. These rows chose it and share repositories with training: optimistic."
 )
 _SCORES = {
@@ -80,7 +81,8 @@ def write_card(manifest: dict[str, Any]) -> str:
         rows += [
             [name, *("n/a" if each[c] is None else str(each[c]) for c in columns)] for name, each in scores.items()
         ]
-        lines += [_SCORES[task], "", *(f"| {' | '.join(row)} |" for row in rows)]
+        method = _SCORES[task].format(labels=LABELS_OF[manifest.get("source", "authors")])
+        lines += [method, "", *(f"| {' | '.join(row)} |" for row in rows)]
     else:
         lines.append("The data had no `dev` split, so this model was not scored.")
     return "\n".join([*lines, "", "## Recipe", "", "```toml", manifest["recipe"].strip(), "```", ""])

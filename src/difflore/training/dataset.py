@@ -96,6 +96,15 @@ def read_columns(folder: Path, *columns: str) -> Iterator[dict[str, Any]]:
         yield from table.to_pylist()
 
 
+def require_split(folder: Path, split: str) -> None:
+    if split not in (splits := {row["split"] for row in read_columns(folder, "split")}):
+        share = {"dev": ", or with a higher --dev-share", "train": ", or with a lower --dev-share"}.get(split, "")
+        raise DiffloreError(
+            f"{folder} has no {split} split: its repositories are all in {' or '.join(sorted(splits))}; "
+            f"mine into a new folder with one listed as {split} in the table's 'split' column{share}"
+        )
+
+
 def to_examples(table: pa.Table) -> Iterator[Example]:
     for row in table.to_pylist():
         row["files"] = [

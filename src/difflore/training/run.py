@@ -10,7 +10,7 @@ from typing import Generic
 import torch
 from typing_extensions import TypeVar
 
-from difflore.progress import Report
+from difflore.progress import Report, quiet
 from difflore.training.curves import Curve
 from difflore.training.loop import Objective, Sample, Validate, fit
 from difflore.training.recipe import MinedRecipe, Recipe, Stage
@@ -26,6 +26,7 @@ class Run(Generic[R]):
     work: Path
     device: torch.device
     report: Report
+    warn: Report = quiet
 
     def fit_best(
         self,

@@ -78,7 +78,11 @@ def read_rows(
         built = Row(id_, example.repo, build_input(example.change), TYPES.index(label.type), author_type, label.unsure)
         (rows.dev if example.split == "dev" else rows.given if id_ in given else rows.authors).append(built)
     if len({row.type for row in rows.given}) < 2 or len(rows.given) < 20:
-        raise DiffloreError(f"{data} has {len(rows.given)} labelled training changes; 20, of two types, are the least")
+        dataset.require_split(data, "train")
+        types = ", ".join(sorted({TYPES[row.type] for row in rows.given})) or "none"
+        raise DiffloreError(
+            f"{data} has {len(rows.given)} labelled training changes (types: {types}); 20, of two types, are the least"
+        )
     return _hold_out(rows, stack_share)
 
 

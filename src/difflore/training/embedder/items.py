@@ -60,6 +60,7 @@ def read_corpus(run: Run) -> Corpus:
         if example.split == "train":
             spelled.update(words_of(f"{change.title} {change.body[:500]}"))
     if not splits["train"]:
+        dataset.require_split(run.data, "train")
         raise DiffloreError(f"{run.data} holds no changes to train on")
 
     kept, shares = _choose_words(splits["train"], len(numbers), run.recipe.base.vocabulary)

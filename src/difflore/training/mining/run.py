@@ -25,6 +25,8 @@ from difflore.training.mining.workers import Workers
 
 Batch = commits.CommitBatch | PullBatch
 
+RECIPE_MARK = "_recipe"  # in a data set that holds exactly what a recipe names
+
 _FAILURES_SHOWN = 10
 
 
@@ -32,7 +34,8 @@ _FAILURES_SHOWN = 10
 class MiningReport:
     """What one run did. `rows` counts the whole data set, earlier runs included.
 
-    `inactive` counts repositories that were passed over, and `missing` listed commits that their clones lack.
+    `inactive` counts the repositories that were passed over, and `inactive_names` names them. `missing` counts listed
+    commits that their clones lack.
     """
 
     commits: int = 0
@@ -45,6 +48,7 @@ class MiningReport:
     inactive: int = 0
     rows: int = 0
     failures: dict[str, str] = field(default_factory=dict)
+    inactive_names: list[str] = field(default_factory=list)
 
     def raise_failures(self) -> None:
         shown = [f"{name}: {reason}" for name, reason in islice(self.failures.items(), _FAILURES_SHOWN)]
@@ -129,6 +133,7 @@ class _Run:
                 self._limited.add(origin.url)
             elif months and not is_active(origin, months):
                 self.report.inactive += 1
+                self.report.inactive_names.append(origin.name)
                 self._give_up(origin)
             else:
                 yield from self._pulls(origin) if isinstance(origin, Remote) else self._commits(origin)

@@ -28,6 +28,7 @@ _CAUSE = re.compile(r"^(?:Caused by: |: )?(?:[\w.]+(?:Error|Exception)): (.+)", 
 _SETTINGS = {"spark.log.level": "FATAL", "spark.ui.showConsoleProgress": "false"}
 # Spark would otherwise listen on every interface, with no password, though nothing else takes part.
 _LOCAL = {"spark.driver.host": "127.0.0.1", "spark.driver.bindAddress": "127.0.0.1", "spark.ui.enabled": "false"}
+_ADDRESS = "SPARK_LOCAL_IP"
 
 
 @contextmanager
@@ -38,11 +39,17 @@ def open_spark(master: str, progress: Report) -> Iterator[SparkContext]:
     if not shutil.which("java", path=f"{home}/bin" if (home := os.environ.get("JAVA_HOME")) else None):
         raise DiffloreError("Spark needs Java 17 or later; put java on the PATH, or set JAVA_HOME")
     progress(f"waiting for a worker of {master}")
-    settings = _SETTINGS | (_LOCAL if master.startswith("local") else {})
+    local = master.startswith("local")
+    settings, before = _SETTINGS | (_LOCAL if local else {}), os.environ.get(_ADDRESS)
     try:
+        if local:  # Java reads it as it starts, and would otherwise pick an outward address as its own
+            os.environ[_ADDRESS] = _LOCAL["spark.driver.host"]
         context = SparkContext(master, "difflore mine", conf=SparkConf().setAll(list(settings.items())))
     except (*SPARK_ERRORS, ValueError) as error:
         raise DiffloreError(f"cannot start Spark on {master}: {_reason(error)}") from error
+    finally:
+        os.environ.pop(_ADDRESS, None)
+        os.environ.update({} if before is None else {_ADDRESS: before})
     try:
         context.pythonExec = os.environ.get("PYSPARK_PYTHON", sys.executable)
         _run_job(context, bool, None)

@@ -11,12 +11,13 @@ from matplotlib.ticker import MaxNLocator
 from difflore.files import replacing
 from difflore.training.curves import Curve, best_epoch
 from difflore.training.scoring.labels import LabelEvaluation
+from difflore.training.scoring.plot_names import Plots
 
 
-def plot_evaluation(result: LabelEvaluation, folder: Path) -> None:
+def plot_evaluation(result: LabelEvaluation, plots: Plots) -> None:
     scores, ticks = result.scores, range(len(result.classes))
     figure = Figure(figsize=(11, 5), layout="constrained")
-    figure.suptitle(f"{result.set}, by {result.level}: macro F1 {scores.macro_f1:.3f}", parse_math=False)
+    figure.suptitle(f"{plots.title}, by {result.level}: macro F1 {scores.macro_f1:.3f}", parse_math=False)
     matrix, reliability = figure.subplots(1, 2)
 
     counts = np.array(scores.confusion)
@@ -36,7 +37,7 @@ def plot_evaluation(result: LabelEvaluation, folder: Path) -> None:
     title = f"Calibration (expected error {scores.calibration_error:.3f})"
     reliability.set(xlabel="confidence", ylabel="accuracy", xlim=(0, 1), ylim=(0, 1), title=title)
 
-    save_figure(figure, folder / f"{result.set}-{result.level}.png")
+    save_figure(figure, plots.path(result.level))
 
 
 def plot_curves(curves: dict[str, Curve], path: Path) -> None:

@@ -16,19 +16,20 @@ from difflore.sources.git import Repository
 from difflore.sources.records import change_of
 from difflore.sources.tables import Row, read_rows
 from difflore.tasks.annotations.rows import settled
-from difflore.training.corpus import find_clone
+from difflore.training.corpus import SPLITS, find_clone
 
 _TOKENISED_FILE = re.compile(r"<nl> mmm (?=\S)")
 _SPACED = re.compile(r" (?=[.,;:()\[\]])|(?<=[.(\[#@]) |(?<=[/*]) (?=[/*])|(?<=[-=!<>&|+]) (?=[=>&|+])|(?<=: :) ")
 
 
-def read_set(path: Path, split: str | None) -> list[Row]:
-    """Return a table's rows, or a mined data set's labelled changes as rows."""
-    rows = list(_mined_rows(path, split) if path.is_dir() else settled(read_rows(path)))
+def read_set(path: Path, split: str | None, *, subjects: bool = False) -> list[Row]:
+    """Return a table's rows, or as rows a mined data set's labelled changes, or those with `subjects` to score."""
+    rows = list(_mined_rows(path, split, subjects) if path.is_dir() else settled(read_rows(path)))
     if not (chosen := [row for row in rows if split is None or row.text("split").strip().lower() == split]):
         if rows:  # it may have no such column
             rows[0].required("split")
-        raise DiffloreError(f"{path} has no labelled rows" + (f" in the split '{split}'" if split else ""))
+        kind = "change by a person with a diff and a subject" if subjects and path.is_dir() else "labelled rows"
+        raise DiffloreError(f"{path} has no {kind}" + (f" in the split '{split}'" if split else ""))
     return chosen
 
 
@@ -49,14 +50,19 @@ def _outputs(row: Row) -> dict[str, str]:
     return outputs
 
 
-def _mined_rows(folder: Path, split: str | None) -> Iterator[Row]:
+def _mined_rows(folder: Path, split: str | None, subjects: bool) -> Iterator[Row]:
     """These hold no change, only its place, so that a data set need not fit in memory."""
     with needs_extra("mine"):
         from difflore.training import dataset
 
-    for line, fields in enumerate(dataset.read_columns(folder, "type", "split"), 1):
-        if fields["type"] and split in (None, fields["split"]):
-            yield Row(fields | {"mined": folder}, str(folder), line)
+    if split in SPLITS:
+        dataset.require_split(folder, split)
+    columns = ("id", "title", "bot", "files") if subjects else ("type",)
+    for line, row in enumerate(dataset.read_columns(folder, "split", *columns), 1):
+        has_answer = row["files"] and row["title"] and not row["bot"] if subjects else row["type"]
+        if has_answer and split in (None, row["split"]):
+            answer = {"sha": row["id"]} if subjects else {"type": row["type"]}
+            yield Row(answer | {"split": row["split"], "mined": folder}, str(folder), line)
 
 
 def _mined_changes(folder: Path, rows: list[Row]) -> Iterator[Change]:

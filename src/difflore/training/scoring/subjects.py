@@ -20,6 +20,7 @@ from difflore.files import StrPath
 from difflore.models.bundle import read_manifest
 from difflore.sources.tables import Row
 from difflore.tasks.writing.subjects import draft_subjects
+from difflore.training.scoring.plot_names import Plots
 from difflore.training.scoring.sets import changes_of, other_outputs
 
 _TOKEN = re.compile(r"[^\W_]+|_|[^\s\w]")
@@ -64,9 +65,9 @@ def main_language(change: Change) -> str:
 
 
 def evaluate_subjects(
-    rows: list[Row], name: str, clones: Path | None, model: StrPath | None, plots: StrPath | None = None
+    rows: list[Row], name: str, clones: Path | None, model: StrPath | None, plots: Plots | None = None
 ) -> SubjectEvaluation:
-    own, write = _writer(model, name, plots)
+    own, write = _writer(model, plots)
     others = other_outputs(rows, [own])
     drafts = [
         Draft(change.id, main_language(change), write(change), row.text("reference") or author_subject(change))
@@ -83,7 +84,7 @@ def evaluate_subjects(
     )
 
 
-def _writer(model: StrPath | None, name: str, plots: StrPath | None) -> tuple[str, Callable[[Change], str]]:
+def _writer(model: StrPath | None, plots: Plots | None) -> tuple[str, Callable[[Change], str]]:
     """The name of the bundle's system, and what drafts with it."""
     if model is None or read_manifest(Path(model))["task"] != "summariser":
         return "difflore", lambda change: draft_subjects(account_of(change.files), model=model)[0]
@@ -99,8 +100,8 @@ def _writer(model: StrPath | None, name: str, plots: StrPath | None) -> tuple[st
         subject = summariser.summarise(pieces)
         if plots is not None and pieces and language in undrawn:
             undrawn.remove(language)
-            title = f"{name}, {language}: {change.id[:12]}"
-            plot_attention(summariser.attention(pieces, subject), title, Path(plots, f"{name}-{language}.png"))
+            title = f"{plots.title}, {language}: {change.id[:12]}"
+            plot_attention(summariser.attention(pieces, subject), title, plots.path(language))
         return subject
 
     return "summariser", write

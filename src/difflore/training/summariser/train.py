@@ -9,6 +9,7 @@ from typing import Any
 import torch
 
 from difflore.errors import DiffloreError
+from difflore.training.dataset import require_split
 from difflore.training.loop import Sample, pad
 from difflore.training.recipe import Stage
 from difflore.training.run import Run
@@ -65,6 +66,7 @@ def train_summariser(run: Run[SummariserRecipe], folder: Path) -> dict[str, Any]
 
 def _read(run: Run[SummariserRecipe], split: str, most: int | None) -> list[Pair]:
     if not (pairs := read_pairs(run, split, most)):
+        require_split(run.data, split)
         raise DiffloreError(
             f"the {split} split of {run.data} has no change to code in the paper's seven languages "
             "with a subject of 20 characters or more"

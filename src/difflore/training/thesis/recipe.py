@@ -6,6 +6,7 @@ from typing import Literal
 from difflore.training.recipe import MAX_EPOCHS, Data, above_zero, at_most
 
 InputName = Literal["title", "text", "diff", "files"]
+Source = Literal["authors", "given", "all"]
 
 MIN_TOKENS = 32
 
@@ -52,6 +53,7 @@ class ThesisRecipe:
     task: Literal["thesis"]
     members: tuple[Member, ...]
     stack: Stack = Stack()
+    source: Source | None = None
     data: Data = field(default_factory=Data)
     seed: int = 0
 
@@ -68,9 +70,15 @@ class FastTextRecipe:
     word_ngrams: tuple[int, ...] = (1,)
     examples: int | None = None
     undersample: bool = False
+    source: Source | None = None
     data: Data = field(default_factory=Data)
     seed: int = 0
 
     def __post_init__(self) -> None:
         above_zero(self, "learning_rate", "epochs", "word_ngrams", "examples")
         at_most(self, epochs=MAX_EPOCHS, word_ngrams=100, seed=2**31 - 1)
+
+
+def source_of(recipe: ThesisRecipe | FastTextRecipe) -> Source:
+    """Whose labels count. As in the thesis, only the authors' do, unless the recipe says otherwise or names its own."""
+    return recipe.source or ("all" if recipe.data.labels else "authors")

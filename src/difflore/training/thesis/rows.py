@@ -1,4 +1,4 @@
-"""Changes labelled by their authors' prefixes, shuffled and split 80/20."""
+"""Labelled changes, shuffled and split 80/20."""
 
 import random
 from collections import Counter
@@ -13,10 +13,13 @@ from difflore.conventions import CATEGORIES, CATEGORY_OF
 from difflore.errors import DiffloreError
 from difflore.models.linear import Floats, softmax
 from difflore.training import dataset
+from difflore.training.card import LABELS_OF
 from difflore.training.classifier.rows import is_sampled
+from difflore.training.corpus import read_labels
 from difflore.training.recipe import MinedRecipe
 from difflore.training.run import Run
 from difflore.training.scoring.metrics import label_scores
+from difflore.training.thesis.recipe import FastTextRecipe, ThesisRecipe, source_of
 
 T = TypeVar("T")
 
@@ -56,19 +59,43 @@ def card_row(measures: dict[str, float]) -> dict[str, float]:
     return {name: round(measures[f"validation {name}"], 3) for name in ("loss", "accuracy", "macro F1")}
 
 
-def read_rows(run: Run[MinedRecipe], most: int | None, read: Callable[[Change], T]) -> Rows[T]:
-    """Sample the `train` split. `read` takes from each change what the model needs."""
-    truth = {
-        row["id"]: CATEGORIES.index(CATEGORY_OF[row["author_type"]])
-        for row in dataset.read_columns(run.data, "id", "split", "bot", "author_type")
-        if row["split"] == "train" and row["author_type"] and row["id"] not in run.excluded and is_sampled(row)
-    }
+def read_truth(run: Run[ThesisRecipe | FastTextRecipe]) -> dict[str, int]:
+    """The category of each labelled change of the `train` split. A given label wins over a prefix."""
+    source, truth, passed_over = source_of(run.recipe), {}, 0
+    labels = {} if source == "authors" else read_labels(run.recipe.data.labels)
+    for row in dataset.read_columns(run.data, "id", "split", "bot", "author_type", "type", "label_source"):
+        id_ = row["id"]
+        if row["split"] != "train" or id_ in run.excluded:
+            continue
+        given = labels[id_].type if id_ in labels else None if row["label_source"] == "author" else row["type"]
+        type_ = {"authors": row["author_type"], "given": given, "all": given or row["author_type"]}[source]
+        from_table = source != "authors" and (id_ in labels or row["label_source"] == "file")
+        passed_over += source == "authors" and bool(given)
+        if type_ and (from_table or is_sampled(row)):
+            truth[id_] = CATEGORIES.index(CATEGORY_OF[type_])
+    unused = f'{passed_over:,} labels from a file or a forge are not used; for them, set source = "given" or "all"'
+    if problem := _too_few(list(truth.values())):
+        dataset.require_split(run.data, "train")
+        way_out = unused if passed_over else "mine more, or name a table of labels in data.labels"
+        raise DiffloreError(f"the train split of {run.data}, by {LABELS_OF[source]}, {problem}; {way_out}")
+    if passed_over and run.recipe.source is None:
+        run.warn(f"{run.data}: {unused}")
+    return truth
+
+
+def read_rows(run: Run[MinedRecipe], truth: dict[str, int], most: int | None, read: Callable[[Change], T]) -> Rows[T]:
+    """Sample the labelled changes. `read` takes from each what the model needs."""
     ids = random.Random(run.recipe.seed).sample(sorted(truth), len(truth))[:most]
-    if len(ids) < _FEWEST or len({truth[id_] for id_ in ids}) < 2:
-        raise DiffloreError(
-            f"{run.data} gives {len(ids)} training changes with an author's prefix; "
-            f"{_FEWEST}, of two categories, are the least"
-        )
-    run.report(f"reading {len(ids):,} of the {len(truth):,} changes with an author's prefix")
+    if problem := _too_few([truth[id_] for id_ in ids]):
+        raise DiffloreError(f"the sample that examples = {most} draws {problem}; raise it")
+    run.report(f"reading {len(ids):,} of the {len(truth):,} labelled changes")
     inputs = {example.change.id: read(example.change) for example in dataset.read_examples(run.data, ids)}
     return Rows([inputs[id_] for id_ in ids], [truth[id_] for id_ in ids])
+
+
+def _too_few(truth: list[int]) -> str | None:
+    if len(truth) < _FEWEST:
+        return f"has {len(truth)} labelled changes, and {_FEWEST} are the least"
+    if len(set(truth)) < 2:
+        return f"has only the category {CATEGORIES[truth[0]]}, and two are the least"
+    return None

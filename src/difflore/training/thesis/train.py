@@ -15,19 +15,19 @@ from difflore.training.run import Run
 from difflore.training.thesis.inputs import INPUT_VERSION, texts_of
 from difflore.training.thesis.member import Fitted, fit_grid
 from difflore.training.thesis.predict import STACK, member_folder
-from difflore.training.thesis.recipe import ThesisRecipe
-from difflore.training.thesis.rows import card_row, read_rows
+from difflore.training.thesis.recipe import ThesisRecipe, source_of
+from difflore.training.thesis.rows import card_row, read_rows, read_truth
 
 
 def train_thesis(run: Run[ThesisRecipe], folder: Path) -> dict[str, Any]:
     """Write the members and their stack into `folder`, and return their part of the manifest."""
-    members = run.recipe.members
+    members, truth = run.recipe.members, read_truth(run)
     curves: dict[str, Curve] = {}
     chosen: list[Fitted] = []
     examples: dict[str, int] = {}
     for index, member in enumerate(members):
         label = f"member {index + 1}: " if len(members) > 1 else ""
-        rows = read_rows(run, member.examples, lambda change: {name: texts_of(change, name) for name in member.input})  # noqa: B023
+        rows = read_rows(run, truth, member.examples, lambda c: {name: texts_of(c, name) for name in member.input})  # noqa: B023
         for point, fitted in enumerate(fit_grid(run, member, rows)):
             curves[label + fitted.name] = fitted.curve
             if not point or fitted.kept["validation loss"] < chosen[index].kept["validation loss"]:
@@ -40,6 +40,7 @@ def train_thesis(run: Run[ThesisRecipe], folder: Path) -> dict[str, Any]:
     return {
         "base": {"name": " and ".join(bases), "licence": "; ".join(bases.values())},
         "input_version": INPUT_VERSION,
+        "source": source_of(run.recipe),
         "settings": {"members": [each.settings for each in chosen]},
         "examples": examples,
         "scores": {

@@ -12,14 +12,14 @@ from difflore.files import write_text
 from difflore.training.run import Run
 from difflore.training.thesis import baseline
 from difflore.training.thesis.inputs import INPUT_VERSION, clean_title
-from difflore.training.thesis.recipe import FastTextRecipe
-from difflore.training.thesis.rows import card_row, read_rows
+from difflore.training.thesis.recipe import FastTextRecipe, source_of
+from difflore.training.thesis.rows import card_row, read_rows, read_truth
 
 
 def train_fasttext(run: Run[FastTextRecipe], folder: Path) -> dict[str, Any]:
     """Write the model into `folder`, and return its part of the manifest."""
     recipe = run.recipe
-    rows = read_rows(run, recipe.examples, clean_title)
+    rows = read_rows(run, read_truth(run), recipe.examples, clean_title)
     training, titles = rows.training(recipe.undersample), [rows.inputs[row] for row in rows.validation]
     scores, lowest, settings = {}, inf, {}
     with tempfile.TemporaryDirectory() as scratch:
@@ -40,6 +40,7 @@ def train_fasttext(run: Run[FastTextRecipe], folder: Path) -> dict[str, Any]:
                 baseline.save(model, folder)
     return {
         "input_version": INPUT_VERSION,
+        "source": source_of(recipe),
         "settings": settings,
         "examples": {"training": len(training), "validation": len(titles)},
         "scores": scores,

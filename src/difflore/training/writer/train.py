@@ -53,6 +53,7 @@ def train_writer(run: Run, folder: Path) -> dict[str, Any]:
     general = [_general_words(pairs) for pairs in stages]
     stages = [[pair for pair in pairs if pair.unseen <= words] for pairs, words in zip(stages, general, strict=True)]
     if not all(stages):
+        dataset.require_split(run.data, "train")
         raise DiffloreError(f"{run.data} holds none of the commits that a stage has subjects for")
 
     model, tokenizer = export.load_base(AutoModelForSeq2SeqLM, recipe.base.name)
