@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import suppress
 
-from difflore.cli.output import warn
+from difflore.cli.output import warning
 from difflore.sources.targets import STAGED, Records, Target
 
 
@@ -60,7 +60,7 @@ def _stdin_waits() -> bool:
 def targets_of(args: argparse.Namespace) -> Iterator[Target]:
     """Yield the targets in the order that they were typed, which argparse forgets between options."""
     if not (args.targets or args.records or args.staged) and _stdin_waits():
-        warn("warning: stdin is not read; to read a patch from it, name - as the target")
+        warning("stdin is not read; to read a patch from it, name - as the target")
     named, records, words = list(args.targets), iter(args.records), iter(args.argv)
     for word in words:
         if word == "--":

@@ -62,7 +62,7 @@ def run(args: argparse.Namespace) -> None:
         return
     describer = Describer(template=args.template, issue_titles=args.issue_title, model=args.model, llm=llm_of(args))
     for name in filter(_is_base_branch, args.targets):
-        output.warn(f"warning: {name} alone is its last commit; for the current branch against it, use --base {name}")
+        output.warning(f"{name} alone is its last commit; for the current branch against it, use --base {name}")
     texts = []
     for change in describer.read(targets_of(args), args.base):
         result = describer.describe(change)

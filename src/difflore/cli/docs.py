@@ -28,7 +28,7 @@ def run(args: argparse.Namespace) -> int:
     findings = docs(
         STAGED if args.staged else args.range or "HEAD",
         undocumented=not args.stale_only,
-        warn=lambda gap: output.warn(f"warning: {gap}"),
+        warn=output.warning,
     )
     for finding in findings:
         if args.json:

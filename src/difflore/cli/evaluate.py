@@ -44,7 +44,7 @@ def run(args: argparse.Namespace) -> None:
             split=args.split,
             plots=args.plots,
             progress=progress,
-            warn=lambda line: output.warn(f"warning: {line}"),
+            warn=output.warning,
         )
     for result in results:
         if args.json:

@@ -31,12 +31,12 @@ def run(args: argparse.Namespace) -> None:
     rare = f"; {result.rare:,} more labels are too rare to try" if result.rare else ""
     output.warn(f"scored on the newest {result.tested:,} of {result.examples:,} examples{rare}")
     if result.incomplete:
-        output.warn(f"warning: {result.incomplete:,} examples lacked part of their diff")
+        output.warning(f"{result.incomplete:,} examples lacked part of their diff")
     if result.path:
         on = sum(each.on for each in result.labels)
         output.warn(f"wrote {result.path} with {on} of {len(result.labels)} labels on; commit it to share them")
     else:
-        output.warn("warning: no label is predicted well enough, so nothing was written")
+        output.warning("no label is predicted well enough, so nothing was written")
 
 
 def _row(score: LabelScore) -> list[output.Cell]:

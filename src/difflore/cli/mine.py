@@ -59,14 +59,14 @@ def run(args: argparse.Namespace) -> None:
             wait=args.wait,
             spark=args.spark,
             progress=progress,
-            warn=lambda line: output.warn(f"warning: {line}"),
+            warn=output.warning,
         )
     for name in report.inactive_names:
         output.warn(f"left out {name}: no second person's review in the {args.active} months up to today")
     if report.incomplete:
-        output.warn(f"warning: part of {report.incomplete:,} changes was not to be had; see the 'incomplete' column")
+        output.warning(f"part of {report.incomplete:,} changes was not to be had; see the 'incomplete' column")
     if report.missing:
-        output.warn(f"warning: the clones lack {report.missing:,} listed commits; clone with --mirror to get more")
+        output.warning(f"the clones lack {report.missing:,} listed commits; clone with --mirror to get more")
     if args.json:
         output.print_json(report)
     else:

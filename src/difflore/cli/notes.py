@@ -64,7 +64,7 @@ def run(args: argparse.Namespace) -> None:
     scope = {"tag_pattern": args.tag_pattern, "include_paths": args.include_path, "cache": not args.no_cache}
     scope["forge"] = args.forge
     if args.bumped_version:
-        output.print_text(bumped_version(args.range, warn=_warn, **scope))
+        output.print_text(bumped_version(args.range, warn=output.warning, **scope))
         return
     style = {"format": args.format or "keepachangelog", "template": args.template}
     as_json = args.json or args.format == "json"
@@ -104,13 +104,9 @@ def _check(args: argparse.Namespace) -> None:
         raise UsageError("--bumped-version prints only a version; to write notes under it, use --bump")
 
 
-def _warn(warning: str) -> None:
-    output.warn(f"warning: {warning}")
-
-
 def _summarise(releases: list[Release], *, explain: bool, counts: bool) -> None:
     for warning in dict.fromkeys(warning for release in releases for warning in release.warnings):
-        _warn(warning)
+        output.warning(warning)
     omitted = [each for release in releases for each in release.omitted]
     for each in omitted if explain else ():
         output.warn(f"omitted {output.short_id(each.id)} ({each.reason}): {each.title}")

@@ -51,9 +51,13 @@ def warn(message: str) -> None:
         print(f"difflore: {message.translate(_IN_LINE)}", file=sys.stderr, flush=True)
 
 
+def warning(problem: str) -> None:
+    warn(f"warning: {problem}")
+
+
 def warn_incomplete(id_: str, gaps: Iterable[str]) -> None:
     for gap in gaps:
-        warn(f"warning: {short_id(id_)}: {gap}")
+        warning(f"{short_id(id_)}: {gap}")
 
 
 def short_id(id_: str) -> str:

@@ -40,7 +40,7 @@ def run(args: argparse.Namespace) -> None:
     names = ("n", "issue", "category", "author", "since", "until", "rerank", "model", "index", "rebuild")
     options = {name: getattr(args, name) for name in names}
     with output.progress() as progress:
-        hits = search(" ".join(args.query), paths=args.path, progress=progress, warn=_warn, **options)
+        hits = search(" ".join(args.query), paths=args.path, progress=progress, warn=output.warning, **options)
     for hit in hits:
         output.warn_incomplete(hit.matched, hit.incomplete)
     if not hits:
@@ -50,10 +50,6 @@ def run(args: argparse.Namespace) -> None:
             output.print_json(hit)
     else:
         output.print_lines(line for hit in hits for line in ([_title(hit)] if args.oneline else _lines(hit)))
-
-
-def _warn(problem: str) -> None:
-    output.warn(f"warning: {problem}")
 
 
 def _title(hit: "Hit") -> list[tuple[str, str]]:

@@ -32,6 +32,6 @@ def run(args: argparse.Namespace) -> None:
             work=args.work,
             device=args.device,
             progress=progress,
-            warn=lambda line: output.warn(f"warning: {line}"),
+            warn=output.warning,
         )
     output.print_text(json.dumps({"bundle": str(folder)}) if args.json else str(folder))
