@@ -6,6 +6,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from difflore.errors import DiffloreError
+from difflore.training.dataset import parts_in
 
 _FORMAT = 1
 _TABLES = f"""
@@ -69,7 +70,7 @@ def open_ledger(folder: Path) -> Iterator[Ledger]:
     """Open a data set's ledger, shutting other runs out until the block ends."""
     folder.mkdir(parents=True, exist_ok=True)
     path = folder / "_ledger.sqlite"  # Parquet readers pass over names that start with an underscore
-    has_parts, no_ledger = any(folder.glob("part-*.parquet")), f"{folder} holds Parquet files but no ledger"
+    has_parts, no_ledger = bool(parts_in(folder)), f"{folder} holds Parquet files but no ledger"
     if not path.exists() and has_parts:
         raise DiffloreError(f"{no_ledger}; mine into a new folder")
     if not path.exists() and any(folder.glob("[!._]*")):  # Parquet readers would take those files for parts

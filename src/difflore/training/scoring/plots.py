@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator
 
-from difflore.files import replacing
+from difflore.files import as_typed, replacing
 from difflore.training.curves import Curve, best_epoch
 from difflore.training.scoring.labels import LabelEvaluation
 from difflore.training.scoring.plot_names import Plots
@@ -66,7 +66,7 @@ def plot_curves(curves: dict[str, Curve], path: Path) -> None:
 
 def save_figure(figure: Figure, path: Path) -> None:
     for text in figure.findobj(Text):  # outside a UTF-8 locale, a file's name holds undecoded bytes
-        text.set_text(text.get_text().encode(errors="surrogateescape").decode(errors="replace"))
+        text.set_text(as_typed(text.get_text()))
     with replacing(path) as scratch, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")
         figure.savefig(scratch, format="png", dpi=110)
