@@ -34,8 +34,8 @@ def evaluate(
     A set's columns say which task it tests. A writer or summariser is scored on the subjects of any set of commits.
     """
     results: list[Evaluation] = []
+    writes = model is not None and read_manifest(Path(model))["task"] in ("writer", "summariser")
     for path in map(Path, sets):
-        writes = model is not None and read_manifest(Path(model))["task"] in ("writer", "summariser")
         rows, name = read_set(path, split, subjects=writes), path.resolve().stem
         if split is None and (seen := sum(row.text("split").strip().lower() == "train" for row in rows)):
             warn(
